@@ -32,7 +32,7 @@ entry() {
 make_entry() (
 	local folder=$1 name=$2 recipe=$3 log=$cache/$2.log
 	shift 3
-	mkdir -p "$cache" && exec 9>"$cache/$name.lock" && flock 9 ||
+	{ mkdir -p "$cache" && exec 9>"$cache/$name.lock" && flock 9; } ||
 		die "cannot write to $cache"
 	[ ! -d "$folder" ] || exit 0
 	echo "rig: preparing $name"
