@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/math64.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+
+#include "counter.h"
+#include "feed.h"
+#include "session.h"
+#include "site.h"
+
+/* The latest tick that is due at a time; 0 before the first, and on demand. */
+u64 kpcm_tick_at(u64 start_ns, u64 period_ns, u64 time_ns)
+{
+	if (!period_ns || time_ns < start_ns)
+		return 0;
+	return div64_u64(time_ns - start_ns, period_ns);
+}
+
+static u64 tick_time(const struct kpcm_feed *feed)
+{
+	return feed->start_ns + feed->tick * feed->period_ns;
+}
+
+static void take_baseline(struct kpcm_feed *feed,
+			  const struct kpcm_clock *clock)
+{
+	struct kpcm_slot *slot;
+
+	for (slot = feed->slots; slot < feed->slots + feed->nr_slots; slot++) {
+		kpcm_counter_refresh(slot->counter, clock);
+		slot->base = slot->counter->tally.value;
+		if (slot->level)
+			slot->base.total = 0;
+	}
+}
+
+static void write_record(const struct kpcm_feed *feed,
+			 const struct kpcm_clock *clock,
+			 struct kpcm_record *record)
+{
+	const struct kpcm_slot *slot, *end = feed->slots + feed->nr_slots;
+	struct pcm_value *out = record->values;
+
+	record->tick = feed->tick;
+	record->time_ns = clock->now_ns;
+	record->absence = 0;
+	for (slot = feed->slots; slot < end; slot++, out++) {
+		const struct pcm_value *value = &slot->counter->tally.value;
+
+		kpcm_counter_refresh(slot->counter, clock);
+		out->total = value->total - slot->base.total;
+		out->time_ns = value->time_ns - slot->base.time_ns;
+		out->covered_ns = value->covered_ns - slot->base.covered_ns;
+		out->expected_ns = value->expected_ns - slot->base.expected_ns;
+		out->status = value->status;
+	}
+}
+
+static u64 feed_expire(struct kpcm_deadline *deadline,
+		       const struct kpcm_clock *clock)
+{
+	struct kpcm_feed *feed =
+		container_of(deadline, struct kpcm_feed, deadline);
+	bool is_baseline = !feed->tick;
+	struct kpcm_record *record;
+
+	/* Ticks that have passed unserved are skipped, never made up for. */
+	if (unlikely(clock->now_ns - tick_time(feed) >= feed->period_ns))
+		feed->tick = kpcm_tick_at(feed->start_ns, feed->period_ns,
+					  clock->now_ns);
+
+	record = kpcm_queue_reserve(&feed->queue);
+	if (unlikely(is_baseline)) {
+		take_baseline(feed, clock);
+	} else if (likely(record)) {
+		write_record(feed, clock, record);
+		kpcm_queue_commit(&feed->queue);
+	}
+	feed->tick++;
+	return tick_time(feed);
+}
+
+/* A domain that was absent at the baseline has been so until now. */
+static void backdate_baseline(struct kpcm_feed *feed, u64 now_ns)
+{
+	u32 absence = kpcm_queue_at(&feed->queue, feed->queue.newest)->absence;
+	unsigned int i;
+
+	if (absence)
+		for (i = 0; i < feed->nr_slots; i++)
+			kpcm_value_extend(&feed->slots[i].base, absence,
+					  feed->start_ns - now_ns);
+}
+
+static void resume_here(void *data)
+{
+	struct kpcm_feed *feed = data;
+	struct kpcm_clock clock;
+	unsigned int i;
+
+	kpcm_clock_start(&clock);
+	if (clock.now_ns >= feed->start_ns) {
+		if (!feed->tick) {
+			take_baseline(feed, &clock);
+			backdate_baseline(feed, clock.now_ns);
+		}
+		/* Counters that were closed count from this reading. */
+		for (i = 0; i < feed->nr_slots; i++)
+			kpcm_counter_refresh(feed->slots[i].counter, &clock);
+		feed->tick = 1 + kpcm_tick_at(feed->start_ns, feed->period_ns,
+					      clock.now_ns);
+	}
+	if (feed->period_ns)
+		kpcm_deadline_add(&feed->deadline, tick_time(feed));
+}
+
+void kpcm_feed_resume(struct kpcm_feed *feed)
+{
+	mutex_lock(&feed->session->lock);
+	feed->cpu = feed->site->cpu;
+	smp_call_function_single(feed->cpu, resume_here, feed, true);
+	mutex_unlock(&feed->session->lock);
+}
+
+static void stop_here(void *data)
+{
+	struct kpcm_feed *feed = data;
+
+	if (feed->period_ns)
+		kpcm_deadline_remove(&feed->deadline);
+}
+
+/* The session's lock keeps the fold away, so a full queue can be written to. */
+static void pause_here(void *data)
+{
+	struct kpcm_feed *feed = data;
+	struct kpcm_queue *queue = &feed->queue;
+	struct kpcm_clock clock;
+
+	stop_here(feed);
+	if (!feed->tick)
+		return;
+	if (kpcm_queue_reserve(queue))
+		kpcm_queue_commit(queue);
+	kpcm_clock_start(&clock);
+	write_record(feed, &clock, kpcm_queue_at(queue, queue->newest));
+}
+
+/* Leaves a last record, which stands in for the feed until it resumes. */
+void kpcm_feed_pause(struct kpcm_feed *feed, u32 absence)
+{
+	mutex_lock(&feed->session->lock);
+	smp_call_function_single(feed->cpu, pause_here, feed, true);
+	kpcm_queue_at(&feed->queue, feed->queue.newest)->absence = absence;
+	feed->cpu = -1;
+	mutex_unlock(&feed->session->lock);
+}
+
+struct fresh_read {
+	const struct kpcm_feed *feed;
+	struct kpcm_record *record;
+};
+
+static void read_here(void *data)
+{
+	struct fresh_read *read = data;
+	struct kpcm_clock clock;
+
+	if (!read->feed->tick) {
+		read->record = NULL;
+		return;
+	}
+	kpcm_clock_start(&clock);
+	write_record(read->feed, &clock, read->record);
+}
+
+/* A fresh record in @room, or else the last one that there is. */
+const struct kpcm_record *kpcm_feed_read_now(struct kpcm_feed *feed,
+					     struct kpcm_record *room)
+{
+	struct fresh_read read = { feed, feed->cpu < 0 ? NULL : room };
+
+	lockdep_assert_held(&feed->session->lock);
+	if (read.record)
+		smp_call_function_single(feed->cpu, read_here, &read, true);
+	return read.record ?:
+		       kpcm_queue_at(&feed->queue,
+				     kpcm_queue_newest(&feed->queue));
+}
+
+void kpcm_feed_start(struct kpcm_feed *feed)
+{
+	struct kpcm_record *zeros = kpcm_queue_at(&feed->queue, 0);
+
+	feed->start_ns = feed->session->info.start_ns;
+	feed->period_ns = feed->session->info.period_ns;
+	zeros->time_ns = feed->start_ns;
+	if (!feed->site)
+		zeros->absence = PCM_STATUS_EXCLUDED;
+	else if (feed->site->cpu < 0)
+		zeros->absence = feed->site->absence;
+	else
+		kpcm_feed_resume(feed);
+}
+
+int kpcm_feed_alloc_queue(struct kpcm_feed *feed, unsigned int depth)
+{
+	struct kpcm_queue *queue = &feed->queue;
+
+	queue->record_size = kpcm_record_size(feed->nr_slots);
+	queue->mask = depth - 1;
+	queue->records = kvcalloc(depth, queue->record_size,
+				  GFP_KERNEL_ACCOUNT);
+	return queue->records ? 0 : -ENOMEM;
+}
+
+struct kpcm_feed *kpcm_feed_create(struct kpcm_session *session,
+				   struct kpcm_site *site, unsigned int leader,
+				   unsigned int max_slots)
+{
+	struct kpcm_feed *feed = kvzalloc(struct_size(feed, slots, max_slots),
+					  GFP_KERNEL_ACCOUNT);
+
+	if (!feed)
+		return NULL;
+	feed->deadline.expire = feed_expire;
+	feed->cpu = -1;
+	feed->leader = leader;
+	feed->session = session;
+	feed->site = site;
+	if (site)
+		list_add_tail(&feed->node, &site->feeds);
+	return feed;
+}
+
+void kpcm_feed_destroy(struct kpcm_feed *feed)
+{
+	unsigned int i;
+
+	if (feed->cpu >= 0)
+		smp_call_function_single(feed->cpu, stop_here, feed, true);
+	if (feed->site) {
+		for (i = 0; i < feed->nr_slots; i++)
+			kpcm_counter_put(feed->slots[i].counter);
+		list_del(&feed->node);
+		kpcm_site_put(feed->site);
+	}
+	kvfree(feed->queue.records);
+	kvfree(feed);
+}

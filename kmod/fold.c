@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Adds the feeds' records of one tick up into a sample. */
+#include <linux/minmax.h>
+#include <linux/sched.h>
+
+#include "feed.h"
+#include "session.h"
+#include "tally.h"
+
+static void clear_sums(const struct kpcm_session *session,
+		       struct pcm_sample *sample)
+{
+	struct pcm_value *sum = kpcm_sample_values(sample);
+	const struct pcm_value *end = sum + session->nr_sums;
+
+	sample->flags = 0;
+	for (; sum < end; sum++)
+		*sum = (struct pcm_value){};
+}
+
+static __always_inline void add_part(struct pcm_value *sum,
+				     const struct pcm_value *part, bool level)
+{
+	if (likely(!level))
+		sum->total += part->total;
+	else if (!part->status)
+		sum->total = max(sum->total, part->total);
+	sum->time_ns += part->time_ns;
+	sum->covered_ns += part->covered_ns;
+	sum->expected_ns += part->expected_ns;
+	sum->status |= part->status;
+	sum->parts++;
+}
+
+/* @absence says why the record is older than the sample; 0 if it is not. */
+static void add_record(struct pcm_sample *sample, const struct kpcm_feed *feed,
+		       const struct kpcm_record *record, u32 absence)
+{
+	const struct kpcm_slot *slot, *end = feed->slots + feed->nr_slots;
+	struct pcm_value *values = kpcm_sample_values(sample);
+	const struct pcm_value *read = record->values;
+	u64 gap_ns = 0;
+
+	if (unlikely(absence)) {
+		gap_ns = max_t(s64, sample->time_ns - record->time_ns, 0);
+		if (absence == PCM_STATUS_LATE)
+			sample->flags |= PCM_SAMPLE_PARTIAL;
+	}
+	for (slot = feed->slots; slot < end; slot++, read++) {
+		const struct pcm_value *part = read;
+		struct pcm_value extended;
+
+		if (unlikely(absence)) {
+			extended = *read;
+			kpcm_value_extend(&extended, absence, gap_ns);
+			part = &extended;
+		}
+		add_part(&values[slot->system], part, slot->level);
+		if (slot->socket)
+			add_part(&values[slot->socket], part, slot->level);
+		if (slot->own) {
+			values[slot->own] = *part;
+			values[slot->own].parts = 1;
+		}
+	}
+}
+
+static void add_strangers(const struct kpcm_session *session,
+			  struct pcm_sample *sample)
+{
+	struct pcm_value *sums = kpcm_sample_values(sample);
+	u32 i;
+
+	if (likely(!session->outgrown))
+		return;
+	sample->flags |= PCM_SAMPLE_OUTGROWN;
+	for (i = 0; i < session->nr_sums; i++) {
+		const struct kpcm_strangers *strangers = &session->strangers[i];
+		s64 missed_ns = strangers->count * sample->time_ns -
+				strangers->arrivals_ns;
+
+		if (missed_ns <= 0)
+			continue;
+		sums[i].expected_ns += missed_ns;
+		sums[i].status |= PCM_STATUS_EXCLUDED;
+	}
+}
+
+/* Makes a sample, unless every CPU skipped the tick. Returns the next to try. */
+static u64 fold_tick(struct kpcm_session *session, u64 tick)
+{
+	struct kpcm_history *history = &session->history;
+	u64 seq = history->newest + 1, next_tick = U64_MAX;
+	struct pcm_sample *sample = kpcm_history_at(history, seq);
+	bool served = false;
+	u32 i;
+
+	sample->seq = seq;
+	sample->time_ns = session->info.start_ns + tick * session->info.period_ns;
+	sample->skipped = tick - seq;
+	sample->nr_values = session->info.nr_values;
+	clear_sums(session, sample);
+
+	for (i = 0; i < session->nr_feeds; i++) {
+		struct kpcm_feed *feed = session->feeds[i];
+		const struct kpcm_record *record =
+			kpcm_queue_take(&feed->queue, tick, &next_tick);
+		u32 absence = record->absence;
+
+		if (likely(!absence && record->tick == tick))
+			served = true;
+		else if (!absence)
+			absence = PCM_STATUS_LATE;
+		add_record(sample, feed, record, absence);
+	}
+	if (!served && sample->flags & PCM_SAMPLE_PARTIAL)
+		return next_tick;
+
+	add_strangers(session, sample);
+	kpcm_history_commit(history);
+	return tick + 1;
+}
+
+/* The last tick, up to the given one, that every running feed has passed. */
+u64 kpcm_fold_horizon(const struct kpcm_session *session, u64 tick)
+{
+	u32 i;
+
+	for (i = 0; i < session->nr_feeds; i++) {
+		const struct kpcm_feed *feed = session->feeds[i];
+		const struct kpcm_queue *queue = &feed->queue;
+
+		if (feed->cpu >= 0)
+			tick = min(tick, kpcm_queue_at(queue,
+						       kpcm_queue_newest(queue))
+						 ->tick);
+	}
+	return tick;
+}
+
+void kpcm_fold_until(struct kpcm_session *session, u64 horizon)
+{
+	u64 tick = session->folded + 1;
+
+	lockdep_assert_held(&session->lock);
+	while (tick <= horizon) {
+		tick = fold_tick(session, tick);
+		cond_resched();
+	}
+	session->folded = max(session->folded, horizon);
+}
+
+void kpcm_fold_now(struct kpcm_session *session, struct pcm_sample *sample)
+{
+	u32 i;
+
+	clear_sums(session, sample);
+	for (i = 0; i < session->nr_feeds; i++) {
+		struct kpcm_feed *feed = session->feeds[i];
+		const struct kpcm_record *record =
+			kpcm_feed_read_now(feed, session->room);
+
+		add_record(sample, feed, record, record->absence);
+		cond_resched();
+	}
+	add_strangers(session, sample);
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns a register's readings into a 64-bit total that never falls. */
+#ifndef KPCM_TALLY_H
+#define KPCM_TALLY_H
+
+#include <linux/types.h>
+#include <uapi/linux/pcm.h>
+
+/* Counts a microsecond, as a power of two, that no programmed event reaches. */
+#define KPCM_EVENT_RATE_ORDER 20
+#define KPCM_ANY_RATE_ORDER 63
+
+enum kpcm_tally_kind {
+	KPCM_TALLY_COUNT,
+	/* Rises in steps, and never truly stands still: energy. */
+	KPCM_TALLY_STEPS,
+	KPCM_TALLY_LEVEL,
+};
+
+/**
+ * struct kpcm_reading - a counter's state as an engine finds it
+ * @raw: the register
+ * @enabled_ns: a clock that runs while the event is wanted
+ * @running_ns: a clock that runs while it is counted
+ * @generation: changes whenever @raw cannot be compared with earlier readings
+ */
+struct kpcm_reading {
+	u64 raw;
+	u64 enabled_ns;
+	u64 running_ns;
+	u32 generation;
+};
+
+/**
+ * struct kpcm_tally - the sum of a counter's readings
+ * @value: since the first reading
+ * @last: the reading that the next is compared with
+ * @stamp_ns: up to when @value accounts; 0 before anything has happened
+ * @mask: the register's bits
+ * @max_gap_ns: readings further apart may hide a wrap
+ * @recent_count: with @recent_ns, the rate that fills time spent waiting
+ * @recent_ns: see @recent_count
+ * @gap_status: if not 0, @last is void, for this reason
+ * @rate_order: a faster rise than 2^order a microsecond is a reset
+ * @kind: how the register behaves
+ */
+struct kpcm_tally {
+	struct pcm_value value;
+	struct kpcm_reading last;
+	u64 stamp_ns;
+	u64 mask;
+	u64 max_gap_ns;
+	u64 recent_count;
+	u64 recent_ns;
+	u32 gap_status;
+	u32 rate_order;
+	enum kpcm_tally_kind kind;
+};
+
+/* Accounts for time in which a counter was not read, for the given reason. */
+static inline void kpcm_value_extend(struct pcm_value *value, u32 status,
+				     u64 gap_ns)
+{
+	if (!(status & PCM_STATUS_LATE))
+		value->time_ns += gap_ns;
+	if (!(status & PCM_STATUS_OFFLINE))
+		value->expected_ns += gap_ns;
+	value->status = status;
+}
+
+void kpcm_tally_init(struct kpcm_tally *tally);
+void kpcm_tally_shape(struct kpcm_tally *tally, enum kpcm_tally_kind kind,
+		      unsigned int width, unsigned int rate_order);
+void kpcm_tally_add(struct kpcm_tally *tally,
+		    const struct kpcm_reading *reading, u64 now_ns);
+void kpcm_tally_skip(struct kpcm_tally *tally, u32 status, u64 now_ns);
+
+#endif

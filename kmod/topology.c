@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/percpu.h>
+#include <linux/topology.h>
+
+#include "compat.h"
+#include "cpu/processor.h"
+#include "topology.h"
+
+struct cpumask kpcm_seen_cpus;
+struct cpumask kpcm_usable_cpus;
+
+static DEFINE_PER_CPU(struct kpcm_cpu, cpus);
+static unsigned int nr_sockets;
+static unsigned int dies_per_socket;
+
+const struct kpcm_cpu *kpcm_cpu(unsigned int cpu)
+{
+	return per_cpu_ptr(&cpus, cpu);
+}
+
+unsigned int kpcm_nr_sockets(void)
+{
+	return nr_sockets;
+}
+
+/* Dies as the uncore numbers them: through the whole machine. */
+unsigned int kpcm_die_number(unsigned int cpu)
+{
+	const struct pcm_cpu_info *info = &kpcm_cpu(cpu)->info;
+
+	return info->socket * dies_per_socket + info->die % dies_per_socket;
+}
+
+/* nohz_full= clears only the first, and isolcpus= only the second. */
+bool kpcm_cpu_is_isolated(unsigned int cpu)
+{
+	return !housekeeping_test_cpu(cpu, HK_TYPE_TIMER) ||
+	       !housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN);
+}
+
+/* A usable CPU of a domain, if possible one that is not isolated; or -1. */
+int kpcm_pick_cpu(unsigned int leader, enum pcm_scope scope)
+{
+	int cpu, isolated = -1;
+
+	if (scope == PCM_SCOPE_CPU)
+		return cpumask_test_cpu(leader, &kpcm_usable_cpus) ? leader : -1;
+
+	for_each_cpu_wrap(cpu, &kpcm_usable_cpus, leader) {
+		if (kpcm_cpu(cpu)->leader[scope] != leader)
+			continue;
+		if (!kpcm_cpu_is_isolated(cpu))
+			return cpu;
+		isolated = cpu;
+	}
+	return isolated;
+}
+
+static bool same_domain(const struct pcm_cpu_info *a,
+			const struct pcm_cpu_info *b, enum pcm_scope scope)
+{
+	switch (scope) {
+	case PCM_SCOPE_SYSTEM:
+		return true;
+	case PCM_SCOPE_SOCKET:
+		return a->socket == b->socket;
+	case PCM_SCOPE_DIE:
+		return a->socket == b->socket && a->die == b->die;
+	case PCM_SCOPE_L3:
+		return a->socket == b->socket && a->l3 == b->l3;
+	case PCM_SCOPE_CORE:
+		return a->socket == b->socket && a->die == b->die &&
+		       a->core == b->core;
+	default:
+		return false;
+	}
+}
+
+static unsigned int find_leader(const struct pcm_cpu_info *info,
+				enum pcm_scope scope)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &kpcm_seen_cpus)
+		if (same_domain(&kpcm_cpu(cpu)->info, info, scope))
+			return kpcm_cpu(cpu)->leader[scope];
+	return info->cpu;
+}
+
+int kpcm_topology_add(const struct pcm_cpu_info *info)
+{
+	struct kpcm_cpu *new = per_cpu_ptr(&cpus, info->cpu);
+	enum pcm_scope scope;
+	unsigned int leader;
+
+	if (info->cpu >= PCM_MAX_CPUS)
+		return -E2BIG;
+
+	new->info = *info;
+	for (scope = PCM_SCOPE_SYSTEM; scope <= PCM_SCOPE_CPU; scope++)
+		new->leader[scope] = find_leader(info, scope);
+
+	leader = new->leader[PCM_SCOPE_SOCKET];
+	if (leader != info->cpu)
+		new->socket_index = kpcm_cpu(leader)->socket_index;
+	else if (nr_sockets < PCM_MAX_SOCKETS)
+		new->socket_index = nr_sockets++;
+	else
+		return -E2BIG;
+
+	dies_per_socket = max(dies_per_socket, info->die + 1);
+	cpumask_set_cpu(info->cpu, &kpcm_seen_cpus);
+	return 0;
+}
+
+int kpcm_topology_add_this_cpu(unsigned int cpu)
+{
+	const struct pcm_cpu_info info = {
+		.cpu = cpu,
+		.socket = max_t(int, topology_physical_package_id(cpu), 0),
+		.die = max_t(int, topology_die_id(cpu), 0),
+		.l3 = kpcm_llc_id(cpu),
+		.core = topology_core_id(cpu),
+		.flags = kpcm_processor_cpu_flags(),
+	};
+
+	return kpcm_topology_add(&info);
+}

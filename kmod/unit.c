@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "engine/engine.h"
+#include "topology.h"
+#include "unit.h"
+
+DEFINE_MUTEX(kpcm_lock);
+LIST_HEAD(kpcm_units);
+
+/* Of two units with one name the first stays, so generic ones come last. */
+int kpcm_unit_add(const struct kpcm_unit_spec *spec)
+{
+	struct kpcm_unit *unit;
+
+	if (kpcm_unit_find(spec->name))
+		return 0;
+	unit = kzalloc(sizeof(*unit), GFP_KERNEL);
+	if (!unit)
+		return -ENOMEM;
+
+	unit->spec = *spec;
+	unit->spec.nr_boxes = clamp_t(unsigned int, spec->nr_boxes, 1,
+				      KPCM_MAX_BOXES);
+	xa_init(&unit->sites);
+	list_add_tail(&unit->node, &kpcm_units);
+	return 0;
+}
+
+/* Adds rows up to one with no name. */
+int kpcm_units_add(const struct kpcm_unit_spec *specs)
+{
+	int err = 0;
+
+	for (; specs && specs->name && !err; specs++)
+		err = kpcm_unit_add(specs);
+	return err;
+}
+
+void kpcm_units_free(void)
+{
+	struct kpcm_unit *unit, *next;
+
+	list_for_each_entry_safe(unit, next, &kpcm_units, node) {
+		list_del(&unit->node);
+		xa_destroy(&unit->sites);
+		kfree(unit);
+	}
+}
+
+struct kpcm_unit *kpcm_unit_find(const char *name)
+{
+	struct kpcm_unit *unit;
+
+	list_for_each_entry(unit, &kpcm_units, node)
+		if (!strcmp(unit->spec.name, name))
+			return unit;
+	return NULL;
+}
+
+bool kpcm_unit_has_cpu(const struct kpcm_unit *unit, unsigned int cpu)
+{
+	if (kpcm_cpu(cpu)->info.flags & PCM_CPU_EFFICIENCY)
+		return !(unit->spec.flags & KPCM_UNIT_PERFORMANCE);
+	return !(unit->spec.flags & KPCM_UNIT_EFFICIENCY);
+}
+
+/* A bit for each enum pcm_engine that can drive the unit now. */
+u32 kpcm_unit_engines(const struct kpcm_unit *unit)
+{
+	u32 engines = 0;
+
+	if (unit->spec.registers)
+		return BIT(PCM_ENGINE_FREE);
+	if (kpcm_shared_engine.nr_boxes(unit))
+		engines |= BIT(PCM_ENGINE_SHARED);
+	if (unit->spec.bank_ops)
+		engines |= BIT(PCM_ENGINE_DIRECT);
+	return engines;
+}
+
+/* The engine that a request would get, if nothing is in the way; or NULL. */
+const struct kpcm_engine *kpcm_unit_choose(const struct kpcm_unit *unit,
+					   enum pcm_engine wanted)
+{
+	u32 engines = kpcm_unit_engines(unit);
+
+	if (engines & BIT(PCM_ENGINE_FREE))
+		return &kpcm_free_engine;
+	if (unit->spec.flags & KPCM_UNIT_PASSIVE)
+		wanted = PCM_ENGINE_AUTO;
+
+	if (wanted != PCM_ENGINE_AUTO)
+		engines &= BIT(wanted);
+	else if (unit->nr_holders)
+		return unit->engine;
+	else if (unit->spec.flags & KPCM_UNIT_CORE)
+		engines &= BIT(PCM_ENGINE_SHARED);
+
+	if (engines & BIT(PCM_ENGINE_SHARED))
+		return &kpcm_shared_engine;
+	return engines ? &kpcm_direct_engine : NULL;
+}
+
+/* -ENODEV: no engine can. -EOPNOTSUPP: not the one that was asked for. */
+int kpcm_unit_hold(struct kpcm_unit *unit, enum pcm_engine wanted, bool admin,
+		   struct kpcm_why *why)
+{
+	const struct kpcm_engine *engine = kpcm_unit_choose(unit, wanted);
+	const char *name = unit->spec.name;
+	int err;
+
+	lockdep_assert_held(&kpcm_lock);
+	if (!engine && !kpcm_unit_choose(unit, PCM_ENGINE_AUTO))
+		return -ENODEV;
+	if (!engine)
+		return kpcm_refuse(
+			why, -EOPNOTSUPP,
+			"the %s engine cannot drive unit %s here; use the auto engine",
+			wanted == PCM_ENGINE_DIRECT ? "direct" : "shared", name);
+	if (wanted == PCM_ENGINE_DIRECT && !admin &&
+	    unit->spec.flags & KPCM_UNIT_CORE)
+		return kpcm_refuse(
+			why, -EPERM,
+			"the direct engine takes the core counters from everyone else, which needs CAP_SYS_ADMIN; run as root, or use the auto engine");
+	if (unit->nr_holders && engine != unit->engine)
+		return kpcm_refuse(
+			why, -EBUSY,
+			"another kpcm session holds unit %s with the %s engine; use the auto engine to join it",
+			name, unit->engine->name);
+
+	if (!unit->nr_holders && engine->hold) {
+		err = engine->hold(unit, why);
+		if (err)
+			return err;
+	}
+	unit->engine = engine;
+	unit->nr_holders++;
+	return 0;
+}
+
+void kpcm_unit_release(struct kpcm_unit *unit)
+{
+	lockdep_assert_held(&kpcm_lock);
+	if (!--unit->nr_holders && unit->engine->release)
+		unit->engine->release(unit);
+}
