@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the subcommands share. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <errno.h>
+#include <getopt.h>
+#include <kpcm.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define NS_PER_S 1000000000ULL
+
+#define EXIT_USAGE 2
+
+/* Each returns the exit status. */
+int stat_main(int argc, char **argv);
+int list_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
+
+/* cli.c */
+
+/* Messages go to stderr, after the program's name. */
+__attribute__((format(printf, 1, 2))) void note(const char *format, ...);
+__attribute__((format(printf, 2, 3), noreturn)) void
+die(int status, const char *format, ...);
+/* Dies of a library error: with EXIT_USAGE if the request is at fault. */
+int check(int result);
+/* Dies if it is NULL. */
+void *must(void *allocation);
+
+/* getopt_long(), dying of bad options. @shorts starts with "+:" or ":". */
+int next_option(int argc, char **argv, const char *shorts,
+		const struct option *longs);
+/* These die of bad text, and name @option. @choices ends with NULL. */
+size_t parse_choice(const char *option, const char *text,
+		    const char *const *choices);
+uint64_t parse_count(const char *option, const char *text, uint64_t limit);
+uint64_t parse_period(const char *option, const char *text);
+enum kpcm_source parse_source(const char *text);
+
+/* Takes the next item off a list. Commas between slashes do not split it. */
+char *next_item(char **list);
+
+/* Dies if it cannot. Without @folder, KPCM_EVENT_FOLDER may name one. */
+struct kpcm_machine *open_machine(enum kpcm_source source, const char *folder);
+
+/* Why a metric cannot be measured, without starting to; else NULL. Free it. */
+char *metric_problem(struct kpcm_machine *machine,
+		     const struct kpcm_config *config, const char *metric);
+
+/* Tells which columns are missing or narrowed, and why. */
+void note_columns(const struct kpcm_monitor *monitor);
+
+/* process.c */
+
+/* Set by SIGINT, SIGTERM and SIGHUP, which also interrupt kpcm_next(). */
+extern volatile sig_atomic_t stop_signal;
+
+/* Catches those signals and raises the limit on descriptors. */
+void prepare_process(void);
+
+/* The command finds the process as it was before prepare_process(). */
+pid_t command_start(char **argv);
+/* Returns its exit status as a shell would. Passes on signals to stop. */
+int command_wait(pid_t pid, struct rusage *usage);
+/* A descriptor that polls readable once the process has ended. */
+int process_watch(pid_t pid);
+
+#endif /* CLI_H */

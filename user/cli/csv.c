@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* One header, then a line for each scope and sample. */
+#include <string.h>
+
+#include "report.h"
+
+static void csv_begin(struct report *report)
+{
+	out_text(report->out, "time_s,interval_s,scope,");
+	for (size_t i = 0; i < report->nr_columns; i++) {
+		out_csv_text(report->out, report->columns[i].info->name);
+		out_char(report->out, ',');
+	}
+	out_text(report->out, "coverage\n");
+}
+
+static void csv_sample(struct report *report, const struct kpcm_sample *sample)
+{
+	const struct kpcm_value *value = report->values;
+	struct out *out = report->out;
+	char times[NUMBER_ROOM + 8] = "", *end;
+
+	end = put_seconds(times, sample->time_ns);
+	*end++ = ',';
+	end = put_seconds(end, sample->interval_ns);
+	*end++ = ',';
+	for (size_t row = 0; row < report->nr_rows; row++) {
+		const struct kpcm_row *info = report->rows[row].info;
+		char *at = out_room(out, sizeof(times) + sizeof(info->name));
+
+		/* A copy of constant size is a few moves. */
+		memcpy(at, times, sizeof(times));
+		out_done(out, stpcpy(at + (end - times), info->name));
+		for (size_t i = 0; i < report->nr_columns; i++, value++) {
+			at = out_room(out, NUMBER_ROOM);
+			*at++ = ',';
+			if (!isnan(value->value))
+				at = put_value(at, &report->columns[i],
+					       value->value);
+			out_done(out, at);
+		}
+		at = out_room(out, NUMBER_ROOM);
+		*at++ = ',';
+		at = put_coverage(at, row_coverage(report, row));
+		*at++ = '\n';
+		out_done(out, at);
+	}
+}
+
+const struct format csv_format = { "csv", csv_begin, csv_sample };

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef STAT_H
+#define STAT_H
+
+#include "report.h"
+
+/* The value of one -m or -e. */
+struct column_list {
+	int option;
+	char *text;
+};
+
+struct stat_options {
+	struct kpcm_config config;
+	enum kpcm_source source;
+	const struct format *format;
+	struct column_list *lists; /* in the order given; free it */
+	size_t nr_lists;
+	uint64_t count; /* 0 for no end */
+	const char *output;
+	const char *event_folder;
+	char **command;
+};
+
+void parse_stat_options(int argc, char **argv, struct stat_options *options);
+
+#endif /* STAT_H */

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Event names that the kernel lists beside each PMU. */
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "event.h"
+
+struct search {
+	struct kp_resolver *resolver;
+	struct kpcm_code *code;
+};
+
+/* The description is the event's terms. With @only, others are passed over. */
+static int each_in_unit(const struct kp_unit *unit, const char *only,
+			kp_visit_fn *visit, void *data)
+{
+	char path[PATH_MAX], terms[KP_EVENT_SIZE];
+	struct dirent *file;
+	int result = 0;
+	DIR *folder;
+
+	if (!unit->nr_pmus)
+		return 0;
+	snprintf(path, sizeof(path), KP_PMU_FOLDER "/%s/events",
+		 unit->pmus[0].name);
+	folder = opendir(path);
+	if (!folder)
+		return 0;
+	while (!result && (file = readdir(folder))) {
+		struct kpcm_event_name name = { file->d_name, unit->info.name,
+						"sysfs", terms };
+
+		/* Files such as NAME.scale are no events. */
+		if (strchr(name.name, '.') ||
+		    (only && !kp_same_name(only, name.name)))
+			continue;
+		if (!kp_read_text(terms, sizeof(terms), "%s/%s", path,
+				  name.name))
+			result = visit(&name, data);
+	}
+	closedir(folder);
+	return result;
+}
+
+static int take(const struct kpcm_event_name *name, void *data)
+{
+	struct search *search = data;
+
+	strcpy(search->code->unit, name->unit);
+	return kp_apply_terms(search->resolver, name->description, search->code) ?:
+		       1;
+}
+
+static int find(struct kp_resolver *resolver, const char *name,
+		struct kpcm_code *code)
+{
+	const struct kpcm_machine *machine = resolver->machine;
+	struct search search = { resolver, code };
+	int found = 0;
+
+	for (size_t i = 0; !found && i < machine->nr_units; i++) {
+		const struct kp_unit *unit = &machine->units[i];
+
+		if (*code->unit ? !strcmp(code->unit, unit->info.name) :
+				  !unit->core)
+			found = each_in_unit(unit, name, take, &search);
+	}
+	return found;
+}
+
+static int each(struct kpcm_machine *machine, kp_visit_fn *visit, void *data)
+{
+	int result = 0;
+
+	for (size_t i = 0; !result && i < machine->nr_units; i++)
+		result = each_in_unit(&machine->units[i], NULL, visit, data);
+	return result;
+}
+
+const struct kp_origin kp_sysfs_origin = { "sysfs", find, each };

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What is known of the machine: its processor, CPUs, units and tables. */
+#ifndef KP_MACHINE_H
+#define KP_MACHINE_H
+
+#include "util.h"
+
+#define KP_PMU_FOLDER "/sys/bus/event_source/devices"
+#define KP_CPU_FOLDER "/sys/devices/system/cpu"
+
+/* Index 0 is "cpu" or "cpu_core"; index 1 is "cpu_atom". */
+#define KP_CORE_TYPES 2
+#define KP_ALL_CORES 3U
+
+/* Where counts come from. A monitor has at most one feed of each kind. */
+enum kp_feed_kind {
+	KP_FEED_MODULE,
+	KP_FEED_MODULE_TASK,
+	KP_FEED_PERF,
+	KP_FEED_PERF_TASK,
+	KP_FEED_PROCFS,
+	KP_FEED_RESCTRL,
+	KP_NR_FEEDS,
+};
+
+/* One of perf's PMUs. */
+struct kp_pmu {
+	char name[64];
+	unsigned int box;
+};
+
+struct kp_unit {
+	struct kpcm_unit info;
+	enum kp_feed_kind feed; /* when it counts whole CPUs */
+	uint64_t lacks; /* bit n is set if it has no event of code n */
+	bool core;
+	struct kp_pmu *pmus;
+	size_t nr_pmus;
+};
+
+enum kp_entry_kind {
+	KP_PROCESSOR,
+	KP_FORMAT,
+	KP_EVENT,
+	KP_QUANTITY,
+};
+
+/* What a monitor must count for a quantity's definition to hold. */
+#define KP_WHOLE_CPUS (1U << 0)
+#define KP_WHOLE_CORES (1U << 1)
+
+/* A line of the tables: see user/data/processors.txt. */
+struct kp_entry {
+	char *name;
+	char *text;
+	char *description;
+	enum kp_entry_kind kind;
+	unsigned int cores; /* the types that it is for; 0 on other processors */
+	unsigned int needs; /* KP_WHOLE_* */
+};
+
+struct kp_table {
+	struct kp_entry *entries;
+	size_t count;
+};
+
+struct kp_feed_ops;
+
+struct kpcm_machine {
+	struct kpcm_info info;
+	struct kpcm_cpu *cpus; /* by number */
+	size_t nr_cpus;
+	struct kp_unit *units;
+	size_t nr_units;
+	const char *core_units[KP_CORE_TYPES]; /* named even without a PMU */
+	unsigned int cores; /* bit n for each of those */
+	double tsc_hz;
+	const struct kp_feed_ops *feeds[KP_NR_FEEDS];
+
+	char *text; /* of the tables, cut up in place */
+	const char *tags;
+	struct kp_table own;
+	struct kp_table vendor; /* an entry's strings are one allocation */
+	struct kpcm_metric *metrics;
+	size_t nr_metrics;
+
+	char id[48];
+	char table[KPCM_NAME_SIZE];
+	char module_version[KPCM_NAME_SIZE];
+	char module_table[KPCM_NAME_SIZE];
+	char fallback[KP_MESSAGE_SIZE];
+	char perf_problem[KP_MESSAGE_SIZE];
+};
+
+/* machine.c */
+struct kp_unit *kp_unit_find(const struct kpcm_machine *machine,
+			     const char *name);
+struct kp_unit *kp_unit_add(struct kpcm_machine *machine, const char *name,
+			    enum kp_feed_kind feed, enum kpcm_scope scope);
+/* Fails with EOPNOTSUPP, and says why the unit is not here. */
+int kp_unit_missing(const struct kpcm_machine *machine, const char *name);
+const struct kpcm_cpu *kp_cpu_find(const struct kpcm_machine *machine,
+				   unsigned int cpu);
+bool kp_same_domain(const struct kpcm_cpu *a, const struct kpcm_cpu *b,
+		    enum kpcm_scope scope);
+/* The lowest CPU of the socket, die, L3 or core that @cpu is in. */
+const struct kpcm_cpu *kp_domain_first(const struct kpcm_machine *machine,
+				       const struct kpcm_cpu *cpu,
+				       enum kpcm_scope scope);
+
+/* processor.c */
+void kp_identify(struct kpcm_machine *machine);
+bool kp_id_matches(const char *id, const char *pattern);
+
+/* sysfs.c */
+int kp_sysfs_cpus(struct kpcm_machine *machine);
+int kp_sysfs_units(struct kpcm_machine *machine);
+enum kpcm_scope kp_unit_scope(const char *name);
+/* Takes "_3" off "uncore_imc_3". False if there is no such number. */
+bool kp_split_box(char *name, unsigned int *box);
+
+/* tables.c */
+int kp_tables_load(struct kpcm_machine *machine);
+/* Takes the next word off a line. NULL after the last. */
+char *kp_word(char **line);
+/* Whether a list with commas has an item. */
+bool kp_listed(const char *list, const char *item);
+
+/* module.c */
+int kp_module_load(void);
+
+#endif /* KP_MACHINE_H */

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Reads the built-in tables, whose format user/data/processors.txt gives. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "machine.h"
+
+/* The first entry that fits wins, so the most general file comes last. */
+__asm__(".pushsection .rodata\n"
+	"kp_table_text:\n"
+	".incbin \"user/data/processors.txt\"\n"
+	".incbin \"user/data/intel-core.txt\"\n"
+	".incbin \"user/data/intel-uncore.txt\"\n"
+	".incbin \"user/data/amd.txt\"\n"
+	".incbin \"user/data/arm.txt\"\n"
+	".incbin \"user/data/common.txt\"\n"
+	".incbin \"user/data/metrics.txt\"\n"
+	".byte 0\n"
+	".popsection\n");
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+__attribute__((visibility("hidden"))) extern const char kp_table_text[];
+
+struct section {
+	const char *family;
+	unsigned int cores;
+	unsigned int needs;
+};
+
+char *kp_word(char **line)
+{
+	return strtok_r(NULL, " \t", line);
+}
+
+static char *trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (end > text && (end[-1] == ' ' || end[-1] == '\t'))
+		*--end = '\0';
+	return text + strspn(text, " \t");
+}
+
+bool kp_listed(const char *list, const char *item)
+{
+	size_t length = strlen(item);
+
+	for (;;) {
+		const char *end = strchrnul(list, ',');
+
+		if ((size_t)(end - list) == length &&
+		    !memcmp(list, item, length))
+			return true;
+		if (!*end)
+			return false;
+		list = end + 1;
+	}
+}
+
+static bool has_prefixed(const char *tags, const char *prefix, const char *tag)
+{
+	char text[2 * KPCM_NAME_SIZE];
+
+	if (strlen(tag) >= KPCM_NAME_SIZE)
+		return false;
+	stpcpy(stpcpy(text, prefix), tag);
+	return kp_listed(tags, text);
+}
+
+static unsigned int tag_cores(const struct kpcm_machine *machine,
+			      const char *tag)
+{
+	if (!strcmp(tag, "all") || kp_listed(machine->tags, tag))
+		return machine->cores;
+	if (!strcmp(tag, "smt") &&
+	    machine->info.nr_cpus > machine->info.nr_cores)
+		return machine->cores;
+	if (!strcmp(tag, "vm") && machine->info.hypervisor)
+		return machine->cores;
+	if (has_prefixed(machine->tags, "core:", tag))
+		return 1;
+	return has_prefixed(machine->tags, "atom:", tag) ? machine->cores & 2 :
+							   0;
+}
+
+bool kpcm_has_tag(const struct kpcm_machine *machine, const char *tag)
+{
+	return tag_cores(machine, tag);
+}
+
+static void read_section(const struct kpcm_machine *machine, char *line,
+			 struct section *section)
+{
+	*section = (struct section){};
+	for (char *word; (word = kp_word(&line));) {
+		unsigned int cores = machine->cores;
+
+		for (char *tag; (tag = strsep(&word, "+"));) {
+			if (!strcmp(tag, "cpus"))
+				section->needs |= KP_WHOLE_CPUS;
+			else if (!strcmp(tag, "cores"))
+				section->needs |= KP_WHOLE_CORES;
+			else
+				cores &= tag_cores(machine, tag);
+		}
+		section->cores |= cores;
+	}
+}
+
+static int read_metric(struct kpcm_machine *machine, const char *family,
+		       char *line)
+{
+	struct kpcm_metric *metric =
+		KP_APPEND(machine->metrics, machine->nr_metrics);
+	const char *fields[5];
+
+	if (!metric)
+		return kp_no_memory();
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		fields[i] = line ? trim(strsep(&line, "|")) : "";
+	*metric = (struct kpcm_metric){ fields[0], fields[1], fields[2],
+					family,	   fields[3], fields[4] };
+	return 0;
+}
+
+/* An offline machine's id may be a table's name. */
+static void choose_processor(struct kpcm_machine *machine,
+			     const struct kp_entry *entry)
+{
+	int length = (int)strcspn(entry->text, ",");
+
+	snprintf(machine->table, sizeof(machine->table), "%.*s", length,
+		 entry->text);
+	if (!kp_id_matches(machine->id, entry->name) &&
+	    strcasecmp(machine->id, machine->table) != 0)
+		return;
+	machine->tags = entry->text;
+	machine->info.processor = entry->description;
+	if (machine->info.source == KPCM_SOURCE_NONE &&
+	    strstr(machine->tags, "atom:"))
+		machine->cores = KP_ALL_CORES;
+}
+
+static int read_entry(struct kpcm_machine *machine,
+		      const struct section *section, char *line)
+{
+	struct kp_entry *entry =
+		KP_APPEND(machine->own.entries, machine->own.count);
+
+	if (!entry)
+		return kp_no_memory();
+	entry->cores = section->cores;
+	entry->needs = section->needs;
+	entry->kind = KP_EVENT;
+	entry->name = kp_word(&line);
+	if (!strcmp(entry->name, "processor"))
+		entry->kind = KP_PROCESSOR;
+	else if (!strcmp(entry->name, "format"))
+		entry->kind = KP_FORMAT;
+	if (entry->kind != KP_EVENT)
+		entry->name = kp_word(&line);
+
+	line += strspn(line, " \t");
+	if (*line == '=')
+		entry->kind = KP_QUANTITY;
+	if (entry->kind == KP_QUANTITY || entry->kind == KP_FORMAT) {
+		entry->text = line + (*line == '=');
+		return 0;
+	}
+	entry->text = kp_word(&line);
+	entry->description = line + strspn(line, " \t");
+	if (entry->kind == KP_PROCESSOR && !machine->tags)
+		choose_processor(machine, entry);
+	return 0;
+}
+
+int kp_tables_load(struct kpcm_machine *machine)
+{
+	struct section section = {};
+	char *rest;
+	int err = 0;
+
+	machine->text = strdup(kp_table_text);
+	if (!machine->text)
+		return kp_no_memory();
+	rest = machine->text;
+	while (!err && rest) {
+		char *line = strsep(&rest, "\n");
+
+		if (!*line || *line == '#')
+			continue;
+		if (*line == '[') {
+			*strchrnul(line, ']') = '\0';
+			if (!strncmp(line, "[metrics ", 9))
+				section.family = line + 9;
+			else
+				read_section(machine, line + 1, &section);
+		} else if (section.family) {
+			err = read_metric(machine, section.family, line);
+		} else {
+			err = read_entry(machine, &section, line);
+		}
+	}
+	return err;
+}
+
+const struct kpcm_metric *kpcm_metric(const struct kpcm_machine *machine,
+				      size_t index)
+{
+	return index < machine->nr_metrics ? &machine->metrics[index] : NULL;
+}
