@@ -144,7 +144,7 @@ static int do_start(struct client *client, struct pcm_start *arg)
 	int err;
 
 	err = import_request(&request, arg) ?:
-		      mutex_lock_killable(&client->lock);
+					      mutex_lock_killable(&client->lock);
 	if (!err) {
 		err = start_session(client, &request);
 		mutex_unlock(&client->lock);
@@ -267,7 +267,8 @@ static size_t argument_size(unsigned int cmd)
 	return 0;
 }
 
-static long pcm_ioctl(struct file *file, unsigned int cmd, unsigned long address)
+static long pcm_ioctl(struct file *file, unsigned int cmd,
+		      unsigned long address)
 {
 	size_t size = argument_size(cmd), user_size = _IOC_SIZE(cmd);
 	struct client *client = file->private_data;

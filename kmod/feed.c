@@ -185,8 +185,8 @@ const struct kpcm_record *kpcm_feed_read_now(struct kpcm_feed *feed,
 	if (read.record)
 		smp_call_function_single(feed->cpu, read_here, &read, true);
 	return read.record ?:
-		       kpcm_queue_at(&feed->queue,
-				     kpcm_queue_newest(&feed->queue));
+			     kpcm_queue_at(&feed->queue,
+					   kpcm_queue_newest(&feed->queue));
 }
 
 void kpcm_feed_start(struct kpcm_feed *feed)
@@ -210,8 +210,8 @@ int kpcm_feed_alloc_queue(struct kpcm_feed *feed, unsigned int depth)
 
 	queue->record_size = kpcm_record_size(feed->nr_slots);
 	queue->mask = depth - 1;
-	queue->records = kvcalloc(depth, queue->record_size,
-				  GFP_KERNEL_ACCOUNT);
+	queue->records =
+		kvcalloc(depth, queue->record_size, GFP_KERNEL_ACCOUNT);
 	return queue->records ? 0 : -ENOMEM;
 }
 

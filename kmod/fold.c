@@ -96,7 +96,8 @@ static u64 fold_tick(struct kpcm_session *session, u64 tick)
 	u32 i;
 
 	sample->seq = seq;
-	sample->time_ns = session->info.start_ns + tick * session->info.period_ns;
+	sample->time_ns =
+		session->info.start_ns + tick * session->info.period_ns;
 	sample->skipped = tick - seq;
 	sample->nr_values = session->info.nr_values;
 	clear_sums(session, sample);

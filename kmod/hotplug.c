@@ -36,8 +36,9 @@ static int cpu_arrives(unsigned int cpu)
 	mutex_lock(&kpcm_lock);
 	if (!cpumask_test_cpu(cpu, &kpcm_seen_cpus)) {
 		if (kpcm_topology_add_this_cpu(cpu)) {
-			pr_warn_once("CPU %u is past the limit of %d CPUs and %d sockets\n",
-				     cpu, PCM_MAX_CPUS, PCM_MAX_SOCKETS);
+			pr_warn_once(
+				"CPU %u is past the limit of %d CPUs and %d sockets\n",
+				cpu, PCM_MAX_CPUS, PCM_MAX_SOCKETS);
 			goto unlock;
 		}
 		kpcm_sessions_meet_stranger(cpu);

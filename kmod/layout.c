@@ -470,8 +470,8 @@ static int alloc_buffers(struct plan *plan)
 			return -ENOMEM;
 		max_slots = max(max_slots, session->feeds[i]->nr_slots);
 	}
-	session->room = kvzalloc(kpcm_record_size(max_slots),
-				 GFP_KERNEL_ACCOUNT);
+	session->room =
+		kvzalloc(kpcm_record_size(max_slots), GFP_KERNEL_ACCOUNT);
 	session->strangers = kvcalloc(session->nr_sums,
 				      sizeof(*session->strangers),
 				      GFP_KERNEL_ACCOUNT);
@@ -483,9 +483,8 @@ static int alloc_buffers(struct plan *plan)
 	/* Every byte of a sample is written before it can be read. */
 	history->mask = session->info.depth;
 	history->sample_size = kpcm_sample_size(session->info.nr_values);
-	history->samples = kvmalloc_array(history->mask + 1,
-					  history->sample_size,
-					  GFP_KERNEL_ACCOUNT);
+	history->samples = kvmalloc_array(
+		history->mask + 1, history->sample_size, GFP_KERNEL_ACCOUNT);
 	return history->samples ? 0 : -ENOMEM;
 }
 

@@ -29,6 +29,7 @@ static int __init kpcm_init(void)
 	err = kpcm_hotplug_init();
 	if (err)
 		goto exit_pacer;
+	kpcm_units_probe();
 	err = kpcm_netlink_init();
 	if (err)
 		goto exit_hotplug;

@@ -25,8 +25,9 @@ static int check_admin(const struct sk_buff *skb,
 {
 	if (netlink_capable(skb, CAP_SYS_ADMIN))
 		return 0;
-	NL_SET_ERR_MSG(extack,
-		       "needs CAP_SYS_ADMIN; members of group pcm use /dev/pcm");
+	NL_SET_ERR_MSG(
+		extack,
+		"needs CAP_SYS_ADMIN; members of group pcm use /dev/pcm");
 	return -EPERM;
 }
 
@@ -59,7 +60,8 @@ static int reply(struct genl_info *info,
 
 	if (!skb)
 		return -ENOMEM;
-	head = genlmsg_put_reply(skb, info, &kpcm_family, 0, info->genlhdr->cmd);
+	head = genlmsg_put_reply(skb, info, &kpcm_family, 0,
+				 info->genlhdr->cmd);
 	if (!head || put(skb, data)) {
 		nlmsg_free(skb);
 		return -EMSGSIZE;
@@ -101,8 +103,9 @@ static int import_request(struct kpcm_request *request,
 	event_size = nla_get_u32(attrs[PCM_A_ITEM_SIZE]);
 	if (!event_size || nla_len(items) % event_size ||
 	    (cpus && nla_len(cpus) % sizeof(u32)))
-		return kpcm_refuse(why, -EINVAL,
-				   "ITEMS or CPUS is not a whole number of items");
+		return kpcm_refuse(
+			why, -EINVAL,
+			"ITEMS or CPUS is not a whole number of items");
 	request->nr_events = nla_len(items) / event_size;
 	if (cpus) {
 		request->cpus = nla_data(cpus);
@@ -249,7 +252,8 @@ static int put_items(struct sk_buff *skb, struct netlink_callback *cb,
 	if (!head || nla_put_u32(skb, PCM_A_ITEM_SIZE, list->item_size))
 		return -EMSGSIZE;
 	count = clamp(skb_tailroom(skb) - NLA_HDRLEN, 0,
-		      PCM_GENL_DATAGRAM_SIZE) / list->item_size;
+		      PCM_GENL_DATAGRAM_SIZE) /
+		list->item_size;
 	count = min_t(size_t, count, list->count - dump->next);
 	if (!count || nla_put(skb, PCM_A_ITEMS, count * list->item_size,
 			      list->items + dump->next * list->item_size)) {
@@ -270,8 +274,7 @@ static int list_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 
 	mutex_lock(&kpcm_streams_lock);
 	stream = xa_load(&kpcm_streams, dump->stream);
-	ret = kpcm_query_list(&list, dump->kind,
-			      stream ? stream->session : NULL) ?:
+	ret = kpcm_query_list(&list, dump->kind, stream ? stream->session : NULL) ?:
 		      put_items(skb, cb, &list);
 	mutex_unlock(&kpcm_streams_lock);
 	kvfree(list.copy);

@@ -3,12 +3,12 @@
 
 kpcm-parts := counter feed fold hotplug layout pacer query quota request \
 	sampler session site tally thread topology unit \
-	engine/bank engine/direct engine/direct_uncore engine/free \
-	engine/pmus engine/regs engine/shared cpu/generic
+	engine/bank engine/direct engine/free engine/pmus engine/shared
 ifdef CONFIG_X86
-kpcm-parts += engine/direct_core cpu/x86 cpu/amd cpu/intel cpu/intel_core \
-	cpu/intel_client cpu/intel_discovery cpu/intel_pci cpu/haswell \
-	cpu/skylake cpu/icelake cpu/sapphire
+kpcm-parts += engine/direct_core engine/direct_uncore engine/regs \
+	cpu/x86 cpu/amd cpu/intel cpu/intel_core cpu/intel_client \
+	cpu/intel_discovery cpu/intel_locate cpu/haswell cpu/skylake \
+	cpu/icelake cpu/sapphire
 else
 kpcm-parts += cpu/arm
 endif

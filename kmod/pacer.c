@@ -32,7 +32,8 @@ static u64 next_multiple(u64 tick, u32 step)
 static u64 choose_horizon(const struct kpcm_session *session, u64 now_ns)
 {
 	u64 due = tick_at(session, now_ns);
-	u64 overdue = tick_at(session, now_ns - min_t(u64, now_ns, MAX_LATE_NS));
+	u64 overdue =
+		tick_at(session, now_ns - min_t(u64, now_ns, MAX_LATE_NS));
 
 	if (due > session->pacer.patience)
 		overdue = max(overdue, due - session->pacer.patience);
@@ -46,9 +47,9 @@ static u64 advance(struct kpcm_session *session, u64 now_ns, u64 cost_ns)
 	u64 target_ns;
 
 	if (session->folded >= pacer->target) {
-		pacer->target =
-			min(next_multiple(session->folded, pacer->stride),
-			    next_multiple(session->folded, session->info.batch));
+		pacer->target = min(
+			next_multiple(session->folded, pacer->stride),
+			next_multiple(session->folded, session->info.batch));
 		pacer->grace_ns -= (pacer->grace_ns - MIN_GRACE_NS) / 16;
 	} else if (tick_at(session, now_ns) >= pacer->target) {
 		pacer->grace_ns = min_t(u64, 2 * pacer->grace_ns, MAX_GRACE_NS);

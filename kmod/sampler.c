@@ -34,8 +34,8 @@ void kpcm_clock_start(struct kpcm_clock *clock)
 /* When the next round may start, after one that ran from start to end. */
 u64 kpcm_sampler_earliest(u64 start_ns, u64 end_ns)
 {
-	return end_ns + max_t(u64, (end_ns - start_ns) * REST_RATIO,
-			      MIN_REST_NS);
+	return end_ns +
+	       max_t(u64, (end_ns - start_ns) * REST_RATIO, MIN_REST_NS);
 }
 
 static void postpone(struct sampler *sampler, struct timerqueue_node *first,

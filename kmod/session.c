@@ -170,7 +170,8 @@ static void meet_stranger(struct kpcm_session *session, unsigned int cpu)
 			&session->events[sum->event];
 
 		if (stranger->leader[event->scope] != cpu ||
-		    !kpcm_unit_has_cpu(kpcm_unit_find(event->event.unit), cpu) ||
+		    !kpcm_unit_has_cpu(kpcm_unit_find(event->event.unit),
+				       cpu) ||
 		    (sum->scope == PCM_SCOPE_SOCKET &&
 		     sum->socket != stranger->info.socket))
 			continue;

@@ -67,9 +67,8 @@ void kpcm_site_review(struct kpcm_site *site)
 struct kpcm_site *kpcm_site_get(struct kpcm_unit *unit, unsigned int leader)
 {
 	struct kpcm_site *site = xa_load(&unit->sites, leader);
-	unsigned int nr_boxes = unit->spec.scope < PCM_SCOPE_CORE ?
-					KPCM_MAX_BOXES :
-					1;
+	unsigned int nr_boxes =
+		unit->spec.scope < PCM_SCOPE_CORE ? KPCM_MAX_BOXES : 1;
 	int err;
 
 	if (site)

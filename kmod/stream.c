@@ -8,7 +8,7 @@
 #include "unit.h"
 
 /* All of a sample's message but its values. */
-#define HEAD_SIZE                                                 \
+#define HEAD_SIZE                                                      \
 	(NLMSG_HDRLEN + GENL_HDRLEN + 4 * (NLA_HDRLEN + sizeof(u32)) + \
 	 NLA_HDRLEN + sizeof(struct pcm_sample) + NLA_HDRLEN)
 #define VALUES_PER_PART \

@@ -60,7 +60,8 @@ static void rebase(struct kpcm_tally *tally, const struct kpcm_reading *reading,
 static void await_step(struct kpcm_tally *tally,
 		       const struct kpcm_reading *reading, u64 now_ns)
 {
-	tally->value.expected_ns += reading->enabled_ns - tally->last.enabled_ns;
+	tally->value.expected_ns +=
+		reading->enabled_ns - tally->last.enabled_ns;
 	tally->last.enabled_ns = reading->enabled_ns;
 	if (now_ns - tally->stamp_ns < MAX_STEP_NS)
 		return;
@@ -102,7 +103,8 @@ static u64 estimate(const struct kpcm_tally *tally, u64 waited_ns)
 		return 0;
 	ratio = div64_u64(waited_ns << RATIO_SHIFT, recent_ns);
 	return (mul_u64_u64_shr(tally->recent_count, ratio, RATIO_SHIFT - 1) +
-		1) / 2;
+		1) /
+	       2;
 }
 
 /* Widens the rise since the last reading, scales it and adds it. */

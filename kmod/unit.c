@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
 #include "engine/engine.h"
+#include "engine/free.h"
+#include "engine/regs.h"
 #include "topology.h"
 #include "unit.h"
 
@@ -21,8 +25,8 @@ int kpcm_unit_add(const struct kpcm_unit_spec *spec)
 		return -ENOMEM;
 
 	unit->spec = *spec;
-	unit->spec.nr_boxes = clamp_t(unsigned int, spec->nr_boxes, 1,
-				      KPCM_MAX_BOXES);
+	unit->spec.nr_boxes =
+		clamp_t(unsigned int, spec->nr_boxes, 1, KPCM_MAX_BOXES);
 	xa_init(&unit->sites);
 	list_add_tail(&unit->node, &kpcm_units);
 	return 0;
@@ -36,6 +40,51 @@ int kpcm_units_add(const struct kpcm_unit_spec *specs)
 	for (; specs && specs->name && !err; specs++)
 		err = kpcm_unit_add(specs);
 	return err;
+}
+
+/* One more than the highest box that the direct engine finds anywhere. */
+static unsigned int count_boxes(const struct kpcm_unit_spec *spec)
+{
+	unsigned int cpu, box, count = 0;
+	struct kpcm_regs regs;
+
+	for_each_cpu(cpu, &kpcm_usable_cpus) {
+		if (kpcm_cpu(cpu)->leader[spec->scope] != cpu)
+			continue;
+		for (box = spec->nr_boxes; box > count; box--) {
+			if (spec->locate(spec, cpu, box - 1, &regs))
+				continue;
+			kpcm_regs_release(&regs);
+			count = box;
+		}
+	}
+	return count;
+}
+
+/* Trims the tables to what this machine has, once its CPUs are known. */
+void kpcm_units_probe(void)
+{
+	struct kpcm_unit *unit;
+	unsigned int count;
+
+	cpus_read_lock();
+	mutex_lock(&kpcm_lock);
+	list_for_each_entry(unit, &kpcm_units, node) {
+		struct kpcm_unit_spec *spec = &unit->spec;
+
+		if (spec->registers)
+			kpcm_free_probe(unit, cpumask_first(&kpcm_usable_cpus));
+		if (!spec->bank_ops || spec->flags & KPCM_UNIT_CORE)
+			continue;
+		count = count_boxes(spec);
+		if (!count)
+			spec->bank_ops = NULL;
+		/* A socket that is still offline may have more. */
+		else if (cpumask_subset(cpu_present_mask, &kpcm_seen_cpus))
+			spec->nr_boxes = count;
+	}
+	mutex_unlock(&kpcm_lock);
+	cpus_read_unlock();
 }
 
 void kpcm_units_free(void)
@@ -118,12 +167,23 @@ int kpcm_unit_hold(struct kpcm_unit *unit, enum pcm_engine wanted, bool admin,
 		return kpcm_refuse(
 			why, -EOPNOTSUPP,
 			"the %s engine cannot drive unit %s here; use the auto engine",
-			wanted == PCM_ENGINE_DIRECT ? "direct" : "shared", name);
+			wanted == PCM_ENGINE_DIRECT ? "direct" : "shared",
+			name);
 	if (wanted == PCM_ENGINE_DIRECT && !admin &&
 	    unit->spec.flags & KPCM_UNIT_CORE)
 		return kpcm_refuse(
 			why, -EPERM,
 			"the direct engine takes the core counters from everyone else, which needs CAP_SYS_ADMIN; run as root, or use the auto engine");
+	/* Lockdown does not restrain a module: each has to ask. */
+	if (engine == &kpcm_direct_engine &&
+	    (security_locked_down(LOCKDOWN_MSR) ||
+	     security_locked_down(LOCKDOWN_PCI_ACCESS))) {
+		if (wanted == PCM_ENGINE_AUTO)
+			return -ENODEV;
+		return kpcm_refuse(
+			why, -EPERM,
+			"the kernel is locked down, which forbids the direct engine; use the auto engine");
+	}
 	if (unit->nr_holders && engine != unit->engine)
 		return kpcm_refuse(
 			why, -EBUSY,

@@ -38,12 +38,14 @@ struct kpcm_regs;
  * @nr_counters: general counters in a box
  * @nr_fixed: fixed counters in a box
  * @defaults: codes that the default stream counts, unless 0
+ * @any_code: a code that perf accepts, where neither 0 nor a default is one
  * @counts: whether an event can count at all; NULL if the mask says it all
  * @registers: a free-running unit's events, up to one with no width
+ * @absent_codes: a bit for each of those, below 64, that this model lacks
  * @bank_ops: how the direct engine programs a box; NULL if it cannot
  * @layout: for @bank_ops
  * @locate: finds the registers of a box in the domain of @cpu, for the direct
- *	or free-running engine; -ENODEV if it is absent. NULL for plain MSRs
+ *	or free-running engine; -ENODEV if it is absent
  * @place: for @locate
  */
 struct kpcm_unit_spec {
@@ -57,8 +59,10 @@ struct kpcm_unit_spec {
 	unsigned int nr_counters;
 	unsigned int nr_fixed;
 	u64 defaults[2];
+	u64 any_code;
 	bool (*counts)(const struct kpcm_unit_spec *spec, u64 config);
 	const struct kpcm_free_register *registers;
+	u64 absent_codes;
 	const struct kpcm_bank_ops *bank_ops;
 	const void *layout;
 	int (*locate)(const struct kpcm_unit_spec *spec, unsigned int cpu,
@@ -98,6 +102,7 @@ extern struct list_head kpcm_units;
 
 int kpcm_unit_add(const struct kpcm_unit_spec *spec);
 int kpcm_units_add(const struct kpcm_unit_spec *specs);
+void kpcm_units_probe(void);
 void kpcm_units_free(void);
 struct kpcm_unit *kpcm_unit_find(const char *name);
 bool kpcm_unit_has_cpu(const struct kpcm_unit *unit, unsigned int cpu);

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sapphire, Emerald and Granite Rapids. */
+#include "intel.h"
+
+#define UBOX .ubox_id = 0x3250, .ubox_is_last = true
+#define THREAD_FILTER BIT_ULL(16)
+#define WIDE_EVENT_BITS (GENMASK_ULL(55, 32) | KPCM_EVENT_BITS)
+
+/* As the discovery table numbers them. */
+enum box_type {
+	TYPE_CHA,
+	TYPE_IIO,
+	TYPE_IRP,
+	TYPE_PCU = 4,
+	TYPE_UBOX,
+	TYPE_IMC,
+	TYPE_M2M,
+	TYPE_UPI,
+	TYPE_B2CMI = 16,
+};
+
+#define DISCOVERED(unit_name, type, mask, box_layout) \
+	KPCM_BOXES(unit_name, 0, 0, mask, box_layout), KPCM_DISCOVERED(type)
+
+static const struct kpcm_filter_rule cha_filter_rules[] = {
+	{ THREAD_FILTER, THREAD_FILTER, 0x3ff }, {}
+};
+
+static const struct kpcm_box_layout plain = { KPCM_NEW_CONTROLS };
+
+static const struct kpcm_box_layout imc = {
+	KPCM_NEW_CONTROLS,
+	.fixed_control = 0x54,
+	.fixed_counter = 0x38,
+};
+
+static const struct kpcm_box_layout cha = {
+	KPCM_NEW_CONTROLS,
+	.filters = { 0xe },
+	.filter_rules = cha_filter_rules,
+	.constraints = kpcm_cha_constraints,
+};
+
+static const struct kpcm_box_layout iio = {
+	KPCM_NEW_CONTROLS,
+	.constraints = kpcm_iio_constraints,
+};
+
+static const struct kpcm_box_layout upi = {
+	KPCM_MAPPED_BOX(0x318, 0x350, 8, 0x320),
+	KPCM_NEW_CONTROLS,
+};
+
+static const struct kpcm_box_layout ubox = {
+	KPCM_MSR_BOX(2, 8),
+	KPCM_NEW_CONTROLS,
+	.fixed_control = 0xe,
+	.fixed_counter = 0xf,
+};
+
+/* Some firmware puts wrong entries for these links in the table. */
+static const struct kpcm_pci_place upi_place = {
+	UBOX,
+	.functions = { { 0x3241, PCI_DEVFN(1, 1) },
+		       { 0x3241, PCI_DEVFN(2, 1) },
+		       { 0x3241, PCI_DEVFN(3, 1) },
+		       { 0x3241, PCI_DEVFN(4, 1) } },
+};
+
+static const struct kpcm_msr_place ubox_place = { 0x2fd0 };
+
+#define COMMON_UNITS                                                         \
+	{ DISCOVERED("uncore_imc", TYPE_IMC, KPCM_EVENT_BITS, &imc),         \
+	  .nr_fixed = 1, .defaults = { 0xcf05, 0xf005 } },                   \
+		{ DISCOVERED("uncore_cha", TYPE_CHA,                         \
+			     GENMASK_ULL(63, 32) | KPCM_EVENT_BITS |         \
+				     THREAD_FILTER,                          \
+			     &cha),                                          \
+		  .config1_mask = 0x3ff },                                   \
+		{ DISCOVERED("uncore_iio", TYPE_IIO,                         \
+			     GENMASK_ULL(50, 32) | KPCM_EVENT_BITS, &iio) }, \
+		{ DISCOVERED("uncore_irp", TYPE_IRP, WIDE_EVENT_BITS,        \
+			     &plain) },                                      \
+		{ DISCOVERED("uncore_pcu", TYPE_PCU, KPCM_EVENT_BITS,        \
+			     &plain) },                                      \
+	{                                                                    \
+		KPCM_FREE_RUNNING_BOXES("uncore_iio_free_running")           \
+	}
+
+static const struct kpcm_unit_spec sapphire_uncore[] = {
+	COMMON_UNITS,
+	{ DISCOVERED("uncore_m2m", TYPE_M2M, WIDE_EVENT_BITS, &plain) },
+	{ KPCM_BOXES("uncore_upi", 4, 4, WIDE_EVENT_BITS, &upi),
+	  KPCM_IN_PCI(&upi_place) },
+	/* The sources disagree on its registers. */
+	{ KPCM_PERF_BOXES("uncore_m3upi", WIDE_EVENT_BITS), .nr_counters = 4 },
+	{ KPCM_BOXES("uncore_ubox", 1, 2, KPCM_UBOX_BITS, &ubox),
+	  KPCM_IN_MSRS(&ubox_place), .nr_fixed = 1 },
+	{}
+};
+
+static const struct kpcm_unit_spec granite_uncore[] = {
+	COMMON_UNITS,
+	{ DISCOVERED("uncore_b2cmi", TYPE_B2CMI, WIDE_EVENT_BITS, &plain) },
+	{ DISCOVERED("uncore_upi", TYPE_UPI, WIDE_EVENT_BITS, &plain) },
+	{ DISCOVERED("uncore_ubox", TYPE_UBOX, KPCM_UBOX_BITS, &plain) },
+	{}
+};
+
+#define RAPIDS(model_name, units)                                   \
+	{                                                           \
+		.name = model_name, .core = &kpcm_golden_cove,      \
+		.core_states = BIT(PCM_CORE_C1) | BIT(PCM_CORE_C6), \
+		.package_states = KPCM_SERVER_PACKAGE_STATES,       \
+		.domains = KPCM_SERVER_DOMAINS, .uncore = units,    \
+	}
+
+const struct kpcm_intel_model kpcm_sapphire_rapids =
+	RAPIDS("spr", sapphire_uncore);
+const struct kpcm_intel_model kpcm_emerald_rapids =
+	RAPIDS("emr", sapphire_uncore);
+const struct kpcm_intel_model kpcm_granite_rapids =
+	RAPIDS("gnr", granite_uncore);

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The ways of getting readings out of a unit. */
+#ifndef KPCM_ENGINE_H
+#define KPCM_ENGINE_H
+
+#include "why.h"
+
+struct kpcm_clock;
+struct kpcm_counter;
+struct kpcm_reading;
+struct kpcm_unit;
+
+/**
+ * struct kpcm_engine - all but @read may sleep, and run under kpcm_lock
+ * @id: as user space knows it
+ * @name: for messages
+ * @nr_boxes: boxes may be numbered below this
+ * @hold: optional: the unit gets its first session
+ * @release: optional: and loses its last
+ * @reader: optional: the CPU that must read the domain of @cpu
+ * @open: starts a counter, on its site's CPU, and shapes its tally. -ENODEV:
+ *	the box is absent. -EOPNOTSUPP: it lacks the event. -ENODATA: the
+ *	register stays at zero. With no @why the counter is being reopened, and
+ *	should wait for busy hardware rather than fail
+ * @close: undoes @open
+ * @read: on the site's CPU with interrupts off. Returns 0, or the
+ *	PCM_STATUS_* that says why there is no reading
+ */
+struct kpcm_engine {
+	enum pcm_engine id;
+	const char *name;
+	unsigned int (*nr_boxes)(const struct kpcm_unit *unit);
+	int (*hold)(struct kpcm_unit *unit, struct kpcm_why *why);
+	void (*release)(struct kpcm_unit *unit);
+	int (*reader)(const struct kpcm_unit *unit, int cpu);
+	int (*open)(struct kpcm_counter *counter, struct kpcm_why *why);
+	void (*close)(struct kpcm_counter *counter);
+	u32 (*read)(struct kpcm_counter *counter,
+		    const struct kpcm_clock *clock,
+		    struct kpcm_reading *reading);
+};
+
+extern const struct kpcm_engine kpcm_shared_engine;
+extern const struct kpcm_engine kpcm_direct_engine;
+extern const struct kpcm_engine kpcm_free_engine;
+
+#endif
