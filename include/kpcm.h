@@ -104,6 +104,7 @@ struct kpcm_info {
 	unsigned int nr_cores;
 	unsigned int nr_sockets;
 	bool hypervisor;
+	bool architectural_only; /* it passes on no event of the model */
 };
 
 /* Root loads the installed module if the source needs it. */
@@ -130,6 +131,11 @@ double kpcm_tsc_hz(struct kpcm_machine *machine);
 
 /* Whether the processor's tables carry a tag, such as "intel" or "zen4". */
 bool kpcm_has_tag(const struct kpcm_machine *machine, const char *tag);
+
+/* Runs a loop of so many instructions in this thread, and counts them. */
+struct kpcm_value;
+int kpcm_check_pmu(struct kpcm_machine *machine, uint64_t instructions,
+		   struct kpcm_value *counted);
 
 /* The module's file, whether or not it is loaded. */
 struct kpcm_module_file {

@@ -170,16 +170,26 @@ struct kpcm_machine *open_machine(enum kpcm_source source, const char *folder)
 	return machine;
 }
 
-char *metric_problem(struct kpcm_machine *machine,
-		     const struct kpcm_config *config, const char *metric)
+const char *engine_name(enum kpcm_engine engine)
+{
+	static const char *const names[] = { "auto", "shared", "direct",
+					     "free-running" };
+
+	return engine < ARRAY_SIZE(names) ? names[engine] : "unknown";
+}
+
+char *find_problem(struct kpcm_machine *machine,
+		   const struct kpcm_config *config,
+		   int (*add)(struct kpcm_monitor *, const char *),
+		   const char *name)
 {
 	struct kpcm_monitor *monitor;
 	const char *problem;
 	char *copy;
 
 	check(kpcm_monitor_new(machine, config, &monitor));
-	check(kpcm_add_metric(monitor, metric));
-	problem = kpcm_column(monitor, 0)->problem;
+	problem = add(monitor, name) < 0 ? kpcm_error() :
+					   kpcm_column(monitor, 0)->problem;
 	copy = problem ? must(strdup(problem)) : NULL;
 	kpcm_monitor_free(monitor);
 	return copy;

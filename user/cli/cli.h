@@ -18,6 +18,8 @@
 int stat_main(int argc, char **argv);
 int list_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
+/* "kpcm doctor --verify". Returns whether all that was compared agrees. */
+bool verify(void);
 
 /* cli.c */
 
@@ -46,9 +48,16 @@ char *next_item(char **list);
 /* Dies if it cannot. Without @folder, KPCM_EVENT_FOLDER may name one. */
 struct kpcm_machine *open_machine(enum kpcm_source source, const char *folder);
 
-/* Why a metric cannot be measured, without starting to; else NULL. Free it. */
-char *metric_problem(struct kpcm_machine *machine,
-		     const struct kpcm_config *config, const char *metric);
+/*
+ * Why a column cannot be measured, without starting to; else NULL. Free it.
+ * @add is kpcm_add_metric() or kpcm_add_event().
+ */
+char *find_problem(struct kpcm_machine *machine,
+		   const struct kpcm_config *config,
+		   int (*add)(struct kpcm_monitor *, const char *),
+		   const char *name);
+
+const char *engine_name(enum kpcm_engine engine);
 
 /* Tells which columns are missing or narrowed, and why. */
 void note_columns(const struct kpcm_monitor *monitor);
@@ -58,7 +67,9 @@ void note_columns(const struct kpcm_monitor *monitor);
 /* Set by SIGINT, SIGTERM and SIGHUP, which also interrupt kpcm_next(). */
 extern volatile sig_atomic_t stop_signal;
 
-/* Catches those signals and raises the limit on descriptors. */
+/* Raises their limit: perf takes one for each event on each CPU. */
+void prepare_descriptors(void);
+/* Does that, and catches those signals. */
 void prepare_process(void);
 
 /* The command finds the process as it was before prepare_process(). */

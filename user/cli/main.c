@@ -5,33 +5,35 @@
 #include <string.h>
 
 #include "cli.h"
+#include "compat/tools.h"
 
-static const struct subcommand {
-	const char *name;
-	int (*run)(int argc, char **argv);
-} subcommands[] = {
+static const struct tool subcommands[] = {
 	{ "stat", stat_main },
+	{ "list", list_main },
+	{ "doctor", doctor_main },
 };
 
-static const struct subcommand *find(const char *name)
+static const struct tool *find(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
 		if (!strcmp(subcommands[i].name, name))
 			return &subcommands[i];
-	return NULL;
+	return find_tool(name);
 }
 
 int main(int argc, char **argv)
 {
 	/* A link may have a subcommand's name. */
-	const struct subcommand *subcommand =
-		find(program_invocation_short_name);
+	const struct tool *subcommand = find(program_invocation_short_name);
 	int status;
 
 	if (!subcommand && argc > 1) {
 		subcommand = find(argv[1]);
 		argc -= subcommand != NULL;
 		argv += subcommand != NULL;
+		/* Messages bear a replaced tool's name, as through its link. */
+		if (subcommand && find_tool(*argv))
+			program_invocation_short_name = *argv;
 	}
 	status = (subcommand ?: subcommands)->run(argc, argv);
 	if (fflush(stdout) || ferror(stdout))

@@ -28,12 +28,20 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	alarm(1);
 }
 
+void prepare_descriptors(void)
+{
+	struct rlimit files;
+
+	getrlimit(RLIMIT_NOFILE, &old_files);
+	files = (struct rlimit){ old_files.rlim_max, old_files.rlim_max };
+	setrlimit(RLIMIT_NOFILE, &files);
+}
+
 void prepare_process(void)
 {
 	struct sigaction stop = { .sa_sigaction = on_signal,
 				  .sa_flags = SA_SIGINFO };
 	struct sigaction plain = { .sa_handler = SIG_DFL };
-	struct rlimit files;
 
 	for (size_t i = 0; i < ARRAY_SIZE(caught); i++) {
 		sigaction(caught[i], NULL, &old_actions[i]);
@@ -42,10 +50,7 @@ void prepare_process(void)
 			sigaction(caught[i],
 				  caught[i] == SIGCHLD ? &plain : &stop, NULL);
 	}
-	/* perf takes a descriptor for each event on each CPU. */
-	getrlimit(RLIMIT_NOFILE, &old_files);
-	files = (struct rlimit){ old_files.rlim_max, old_files.rlim_max };
-	setrlimit(RLIMIT_NOFILE, &files);
+	prepare_descriptors();
 }
 
 pid_t command_start(char **argv)

@@ -60,8 +60,8 @@ static void add_metrics(struct stat_run *run, const char *name)
 
 static bool lacks(struct stat_run *run, const char *metric)
 {
-	char *problem =
-		metric_problem(run->machine, &run->options.config, metric);
+	char *problem = find_problem(run->machine, &run->options.config,
+				     kpcm_add_metric, metric);
 	bool lacking = problem;
 
 	free(problem);

@@ -88,7 +88,7 @@ static bool never_zero(const struct kpcm_code *code)
 
 /* Returns its index. */
 static int add_counter(struct kpcm_monitor *monitor,
-		       const struct kpcm_code *code, const char *name)
+		       const struct kpcm_code *code)
 {
 	struct kpcm_machine *machine = monitor->request.machine;
 	const struct kp_unit *unit = kp_unit_find(machine, code->unit);
@@ -102,12 +102,14 @@ static int add_counter(struct kpcm_monitor *monitor,
 	if (!unit)
 		return kp_unit_missing(machine, code->unit);
 	if (code->config < 64 && (unit->lacks >> code->config & 1))
-		return kp_fail(EOPNOTSUPP, "unit %s has no %s here", code->unit,
-			       name);
+		return kp_fail(EOPNOTSUPP, "unit %s lacks this event here",
+			       code->unit);
+	if (unit->core && kp_check_core_code(machine, code->config))
+		return -EOPNOTSUPP;
 	feed = choose_feed(&monitor->request, unit);
 	if (feed < 0)
 		return feed;
-	strcpy(event.unit, code->unit);
+	KP_COPY(event.unit, code->unit);
 	for (size_t i = 0; i < monitor->nr_counters; i++)
 		if (monitor->counters[i].unit == unit &&
 		    !memcmp(&monitor->counters[i].event, &event, sizeof(event)))
@@ -139,7 +141,7 @@ static int emit_event(struct binder *binder, struct kp_formula *formula,
 	int err = kp_resolve(&binder->resolver, name, &event);
 
 	for (size_t i = 0; !err && i < event.nr_codes; i++) {
-		input.counter = add_counter(monitor, &event.codes[i], name);
+		input.counter = add_counter(monitor, &event.codes[i]);
 		if (input.counter < 0)
 			return input.counter;
 		err = emit_input(monitor, formula, input);
@@ -205,7 +207,7 @@ static int emit_choice(const struct binder *binder, struct kp_formula *formula,
 		if (err != -EOPNOTSUPP)
 			return err;
 		if (!*why)
-			strcpy(why, kpcm_error());
+			KP_COPY(why, kpcm_error());
 		rewind_to(monitor, formula, &mark);
 	}
 	return kp_fail(EOPNOTSUPP, "%s",
@@ -343,7 +345,7 @@ int kpcm_define(struct kpcm_monitor *monitor, const char *name,
 
 	if (!definition)
 		return kp_no_memory();
-	strcpy(stpcpy(definition, name) + 1, formula);
+	stpcpy(stpcpy(definition, name) + 1, formula);
 	found = tsearch(definition, &monitor->definitions, compare_names);
 	if (found && *found == definition)
 		return 0;

@@ -51,12 +51,10 @@ static const char *survey(const struct kpcm_monitor *monitor,
 			continue;
 		counter =
 			&monitor->counters[monitor->inputs[step->index].counter];
-		if (counter->absent)
-			absence = counter->problem;
-		else if (counter->problem)
+		if (counter->problem && !counter->absent)
 			return counter->problem;
-		else
-			present = true;
+		absence = absence ?: counter->problem;
+		present |= !counter->absent;
 		column->info.traits |= counter->traits & PUBLIC_TRAITS;
 		column->info.integer &= counter->scale == 1;
 	}

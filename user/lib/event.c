@@ -49,8 +49,8 @@ static int unknown_name(const struct kp_resolver *resolver, const char *name,
 	if (ours && !kp_unit_find(machine, unit))
 		return kp_unit_missing(machine, unit);
 	if (ours)
-		return kp_fail(EOPNOTSUPP, "no event %s is known for %s here",
-			       name, unit);
+		return kp_fail(EOPNOTSUPP, "unit %s lacks this event here",
+			       unit);
 	kpcm_event_each(machine, offer, &nearest);
 	return kp_nearest_fail(&nearest, "event");
 }
@@ -79,7 +79,7 @@ static int apply_name(struct kp_resolver *resolver, const char *name,
 	struct kpcm_code named = {};
 	int found = parse_raw(name, &named.config);
 
-	strcpy(named.unit, code->unit);
+	KP_COPY(named.unit, code->unit);
 	for (size_t i = 0; !found && i < nr_origins(resolver); i++)
 		found = origins[i]->find(resolver, name, &named);
 	if (found <= 0)
@@ -147,7 +147,7 @@ static struct kpcm_code *add_code(struct kpcm_event *event, const char *unit)
 	struct kpcm_code *code = &event->codes[event->nr_codes++];
 
 	*code = (struct kpcm_code){};
-	snprintf(code->unit, sizeof(code->unit), "%s", unit);
+	KP_COPY(code->unit, unit);
 	return code;
 }
 
@@ -292,7 +292,7 @@ int kp_resolve(struct kp_resolver *resolver, const char *text,
 			E2BIG,
 			"event '%.32s...' is past the limit of %zu characters",
 			text, sizeof(copy) - 1);
-	strcpy(copy, text);
+	KP_COPY(copy, text);
 	err = resolve_text(resolver, copy, event, &flags);
 	for (size_t i = 0; !err && i < event->nr_codes; i++) {
 		struct kpcm_code *code = &event->codes[i];

@@ -52,7 +52,7 @@ static bool find_unit(const struct kpcm_machine *machine, unsigned int type,
 		      struct kpcm_code *code)
 {
 	if (type == PERF_TYPE_RAW) {
-		strcpy(code->unit, machine->core_units[0]);
+		KP_COPY(code->unit, machine->core_units[0]);
 		if (kpcm_has_tag(machine, "x86"))
 			code->config &= ~X86_CONTROL_BITS;
 		return true;
@@ -67,7 +67,7 @@ static bool find_unit(const struct kpcm_machine *machine, unsigned int type,
 					   unit->pmus[j].name) ||
 			    number != type)
 				continue;
-			strcpy(code->unit, unit->info.name);
+			KP_COPY(code->unit, unit->info.name);
 			code->box = unit->pmus[j].box;
 			return true;
 		}
@@ -116,7 +116,7 @@ static int find(struct kp_resolver *resolver, const char *name,
 		return 1;
 
 	/* In LIKWID's spelling, any underscore may be the vendor's dot. */
-	snprintf(text, sizeof(text), "%s", name);
+	KP_COPY(text, name);
 	for (char *at = text; (at = strchr(at, '_')); *at++ = '_') {
 		*at = ':';
 		if (encode(resolver->machine, text, code))
@@ -159,7 +159,7 @@ static bool name_unit(const struct kpcm_machine *machine,
 	const char *kind = strstr(pmu->name, "_unc_");
 	size_t length;
 
-	strcpy(unit, machine->core_units[0]);
+	kp_copy(unit, KPCM_NAME_SIZE, machine->core_units[0]);
 	if (pmu->type == PFM_PMU_TYPE_CORE || !kind)
 		return pmu->type == PFM_PMU_TYPE_CORE;
 	kind += strlen("_unc_");

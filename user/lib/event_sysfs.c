@@ -48,7 +48,7 @@ static int take(const struct kpcm_event_name *name, void *data)
 {
 	struct search *search = data;
 
-	strcpy(search->code->unit, name->unit);
+	KP_COPY(search->code->unit, name->unit);
 	return kp_apply_terms(search->resolver, name->description, search->code) ?:
 		       1;
 }

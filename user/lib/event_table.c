@@ -27,10 +27,10 @@ static int find(struct kp_resolver *resolver, const struct kp_table *table,
 		    !kp_same_name(entry->name, name))
 			continue;
 		entry_unit(entry, unit);
-		if (*wanted ? strcmp(unit, wanted) : !strcmp(unit, "cpu"))
+		if (*wanted ? strcmp(unit, wanted) != 0 : !strcmp(unit, "cpu"))
 			continue;
 		if (!*wanted)
-			strcpy(code->unit, unit);
+			KP_COPY(code->unit, unit);
 		return kp_apply_terms(resolver, strchr(entry->text, '/') + 1, code) ?:
 			       1;
 	}

@@ -29,7 +29,7 @@ struct kp_unit *kp_unit_add(struct kpcm_machine *machine, const char *name,
 
 	if (!unit)
 		return NULL;
-	snprintf(unit->info.name, sizeof(unit->info.name), "%s", name);
+	KP_COPY(unit->info.name, name);
 	unit->info.driver = drivers[feed];
 	unit->info.scope = scope;
 	unit->info.engine = feed == KP_FEED_PERF ? KPCM_ENGINE_SHARED :
@@ -53,7 +53,7 @@ int kp_unit_missing(const struct kpcm_machine *machine, const char *name)
 	if (!strcmp(name, "resctrl"))
 		return kp_fail(
 			EOPNOTSUPP,
-			"resctrl monitors nothing: where the processor has RDT, mount -t resctrl resctrl /sys/fs/resctrl");
+			"resctrl monitors nothing: where the processor has RDT, mount -t resctrl none /sys/fs/resctrl");
 	if (info->hypervisor)
 		return kp_fail(EOPNOTSUPP,
 			       "this virtual machine has no %s unit", name);
@@ -149,8 +149,7 @@ static int choose_source(struct kpcm_machine *machine, enum kpcm_source source)
 
 		if (!err || source != KPCM_SOURCE_AUTO || machine->nr_cpus)
 			return err;
-		snprintf(machine->fallback, sizeof(machine->fallback), "%s",
-			 kpcm_error());
+		KP_COPY(machine->fallback, kpcm_error());
 		machine->info.fallback = machine->fallback;
 	}
 	machine->info.source = KPCM_SOURCE_PERF;
@@ -189,7 +188,10 @@ static int open_here(struct kpcm_machine *machine, enum kpcm_source source)
 		return err;
 	if (!kp_unit_add(machine, "procfs", KP_FEED_PROCFS, KPCM_SCOPE_CPU))
 		return kp_no_memory();
-	return kp_resctrl_query(machine) ?: load_tables(machine);
+	err = kp_resctrl_query(machine) ?: load_tables(machine);
+	if (!err && machine->info.hypervisor)
+		kp_probe_guest(machine);
+	return err;
 }
 
 static int hand_over(struct kpcm_machine *machine, int err,
@@ -226,7 +228,7 @@ static int open_offline(struct kpcm_machine *machine, const char *processor)
 	int err;
 
 	machine->info.source = KPCM_SOURCE_NONE;
-	snprintf(machine->id, sizeof(machine->id), "%s", processor);
+	KP_COPY(machine->id, processor);
 	err = load_tables(machine);
 	if (!err && !strcmp(machine->table, "none"))
 		return kp_fail(
@@ -254,7 +256,7 @@ static int open_offline(struct kpcm_machine *machine, const char *processor)
 
 		if (entry->kind != KP_FORMAT || !entry->cores)
 			continue;
-		snprintf(names, sizeof(names), "%s", entry->name);
+		KP_COPY(names, entry->name);
 		for (char *name; !err && (name = strsep(&rest, ","));)
 			if (strcmp(name, "cpu") != 0)
 				err = add_offline_unit(machine, name);

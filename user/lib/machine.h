@@ -74,6 +74,7 @@ struct kpcm_machine {
 	size_t nr_units;
 	const char *core_units[KP_CORE_TYPES]; /* named even without a PMU */
 	unsigned int cores; /* bit n for each of those */
+	bool fake_pmu;
 	double tsc_hz;
 	const struct kp_feed_ops *feeds[KP_NR_FEEDS];
 
@@ -125,6 +126,11 @@ int kp_tables_load(struct kpcm_machine *machine);
 char *kp_word(char **line);
 /* Whether a list with commas has an item. */
 bool kp_listed(const char *list, const char *item);
+
+/* probe.c */
+void kp_probe_guest(struct kpcm_machine *machine);
+/* Fails with EOPNOTSUPP if that has shown the code's counts to be worthless. */
+int kp_check_core_code(const struct kpcm_machine *machine, uint64_t config);
 
 /* module.c */
 int kp_module_load(void);

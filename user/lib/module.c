@@ -10,7 +10,7 @@ struct installed {
 	struct kmod_ctx *context;
 	struct kmod_module *module;
 
-	typeof(kmod_new) *new;
+	typeof(kmod_new) *create;
 	typeof(kmod_unref) *unref;
 	typeof(kmod_set_log_priority) *set_log_priority;
 	typeof(kmod_module_new_from_name) *module_new;
@@ -36,7 +36,7 @@ static void release(struct installed *kmod)
 static int find(struct installed *kmod)
 {
 	const struct kp_symbol symbols[] = {
-		{ "kmod_new", &kmod->new },
+		{ "kmod_new", &kmod->create },
 		{ "kmod_unref", &kmod->unref },
 		{ "kmod_set_log_priority", &kmod->set_log_priority },
 		{ "kmod_module_new_from_name", &kmod->module_new },
@@ -54,7 +54,7 @@ static int find(struct installed *kmod)
 	if (err)
 		return kp_fail(-err, "cannot look for the kpcm module: %s",
 			       kpcm_error());
-	kmod->context = kmod->new (NULL, NULL);
+	kmod->context = kmod->create(NULL, NULL);
 	if (!kmod->context)
 		return kp_no_memory();
 	kmod->set_log_priority(kmod->context, 0);
@@ -103,13 +103,11 @@ int kpcm_module_file(struct kpcm_module_file *file)
 
 	*file = (struct kpcm_module_file){};
 	if (!err) {
-		snprintf(file->path, sizeof(file->path), "%s",
-			 kmod.get_path(kmod.module));
+		KP_COPY(file->path, kmod.get_path(kmod.module));
 		kmod.get_info(kmod.module, &list);
 		for (struct kmod_list *at = list; at; at = kmod.next(list, at))
 			if (!strcmp(kmod.get_key(at), "signer"))
-				snprintf(file->signer, sizeof(file->signer),
-					 "%s", kmod.get_value(at));
+				KP_COPY(file->signer, kmod.get_value(at));
 		kmod.free_list(list);
 	}
 	release(&kmod);

@@ -62,7 +62,7 @@ void kp_identify(struct kpcm_machine *machine)
 
 	if (kp_read_number(&midr,
 			   KP_CPU_FOLDER "/cpu0/regs/identification/midr_el1"))
-		strcpy(machine->id, "unknown");
+		KP_COPY(machine->id, "unknown");
 	else /* Vendors' files leave out the variant and the revision. */
 		snprintf(machine->id, sizeof(machine->id), "0x%016llx",
 			 midr & ~0xf0000fLL);

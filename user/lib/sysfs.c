@@ -108,7 +108,7 @@ static int add_pmu(struct kpcm_machine *machine, const char *file)
 	    kp_listed("breakpoint,tracepoint,kprobe,uprobe", file) ||
 	    kp_listed("intel_pt,intel_bts,ibs_op,ibs_fetch,cs_etm", file))
 		return 0;
-	strcpy(name, arm ? "cpu" : file);
+	KP_COPY(name, arm ? "cpu" : file);
 	kp_split_box(name, &box);
 	if (strlen(name) >= KPCM_NAME_SIZE)
 		return 0;
@@ -119,7 +119,7 @@ static int add_pmu(struct kpcm_machine *machine, const char *file)
 	pmu = unit ? KP_APPEND(unit->pmus, unit->nr_pmus) : NULL;
 	if (!pmu)
 		return kp_no_memory();
-	strcpy(pmu->name, file);
+	KP_COPY(pmu->name, file);
 	pmu->box = box;
 	if (arm)
 		find_lacking(unit, file);
@@ -143,8 +143,7 @@ int kp_sysfs_units(struct kpcm_machine *machine)
 	if (!folder)
 		return 0;
 	if (kp_perf_permitted(machine))
-		snprintf(machine->perf_problem, sizeof(machine->perf_problem),
-			 "%s", kpcm_error());
+		KP_COPY(machine->perf_problem, kpcm_error());
 	while (!err && (file = readdir(folder)))
 		err = add_pmu(machine, file->d_name);
 	closedir(folder);

@@ -61,6 +61,11 @@ void *kp_append(void *array, size_t *count, size_t item_size)
 	return memset(items + (*count)++ * item_size, 0, item_size);
 }
 
+void kp_copy(char *to, size_t size, const char *text)
+{
+	*(char *)mempcpy(to, text, strnlen(text, size - 1)) = '\0';
+}
+
 __attribute__((format(printf, 3, 0))) static int
 read_text(char *text, size_t size, const char *format, va_list args)
 {

@@ -31,6 +31,10 @@ void *kp_append(void *array, size_t *count, size_t item_size);
 #define KP_APPEND(array, count) \
 	((typeof(array))kp_append(&(array), &(count), sizeof(*(array))))
 
+/* Copies as much of the text as fits. */
+void kp_copy(char *to, size_t size, const char *text);
+#define KP_COPY(array, text) kp_copy(array, sizeof(array), text)
+
 /* Read a sysfs file without its final newline. They set no message. */
 __attribute__((format(printf, 3, 4))) int kp_read_text(char *text, size_t size,
 						       const char *format, ...);
