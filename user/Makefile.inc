@@ -20,7 +20,7 @@ USER_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes \
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 LIB_OBJECTS := $(call objects,user/lib/*.c)
-TOOL_OBJECTS := $(call objects,user/cli/*.c)
+TOOL_OBJECTS := $(call objects,user/cli/*.c user/compat/*.c)
 EXAMPLES := $(patsubst user/%.c,$(BUILD)/%,$(wildcard user/examples/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 UNIT_HELPERS := $(filter-out %_test.o,$(call objects,tests/unit/*.c))
@@ -101,8 +101,24 @@ uninstall-user:
 		libkpcm.so libkpcm.a pkgconfig/kpcm.pc) \
 		$(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
 
+# Links with the replaced tools' names. They install separately, so that kpcm
+# can stand beside the originals. A file that is not such a link is left alone.
+LINK_DIR ?= $(PREFIX)/bin
+LINK_TARGET ?= $(PREFIX)/bin/kpcm
+LINKS = $(addprefix $(DESTDIR)$(LINK_DIR)/,\
+	$(shell sed -n 's/^\t{ "\([^"]*\)".*/\1/p' user/compat/tools.c))
+is_our_link = [ "$$(readlink $$link)" = $(LINK_TARGET) ]
+
+install-links:
+	install -d $(DESTDIR)$(LINK_DIR)
+	for link in $(LINKS); do \
+		$(is_our_link) || ln -sT $(LINK_TARGET) $$link || exit; done
+
+uninstall-links:
+	for link in $(LINKS); do ! $(is_our_link) || rm $$link || exit; done
+
 USER_OBJECTS := $(call objects,user/*/*.c tests/unit/*.c)
 .SECONDARY: $(USER_OBJECTS)
 -include $(USER_OBJECTS:.o=.d)
 
-.PHONY: user man unit install-user uninstall-user
+.PHONY: user man unit install-user uninstall-user install-links uninstall-links

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <string.h>
+
+#include "tools.h"
+
+/* "make install-links" reads the names: keep each row on one line. */
+static const struct tool tools[] = {
+	{},
+};
+
+const struct tool *find_tool(const char *name)
+{
+	for (const struct tool *tool = tools; tool->name; tool++)
+		if (!strcmp(tool->name, name))
+			return tool;
+	return NULL;
+}
