@@ -18,6 +18,7 @@ struct link {
 	struct nl_sock *socket;
 	int family;
 	uint32_t stream;
+	bool done;
 	int error;
 	char message[PCM_MESSAGE_SIZE];
 	struct pcm_info info;
@@ -74,6 +75,13 @@ static int on_reply(struct nl_msg *reply, void *data)
 	return NL_OK;
 }
 
+static int on_end(struct nl_msg *reply, void *data)
+{
+	(void)reply;
+	((struct link *)data)->done = true;
+	return NL_STOP;
+}
+
 /* libnl's own codes lose the errno. */
 static int on_error(struct sockaddr_nl *peer, struct nlmsgerr *error,
 		    void *data)
@@ -108,6 +116,10 @@ static int open_link(struct link *link)
 			"there is no netlink family pcm: run 'modprobe kpcm' as root, in the initial network namespace");
 	nl_socket_modify_cb(link->socket, NL_CB_VALID, NL_CB_CUSTOM, on_reply,
 			    link);
+	nl_socket_modify_cb(link->socket, NL_CB_ACK, NL_CB_CUSTOM, on_end,
+			    link);
+	nl_socket_modify_cb(link->socket, NL_CB_FINISH, NL_CB_CUSTOM, on_end,
+			    link);
 	nl_socket_modify_err_cb(link->socket, NL_CB_CUSTOM, on_error, link);
 	return 0;
 }
@@ -138,7 +150,11 @@ static int run(struct link *link, struct nl_msg *message)
 
 	link->error = 0;
 	link->message[0] = '\0';
-	err = nl_send_sync(link->socket, message);
+	link->done = false;
+	err = nl_send_auto(link->socket, message);
+	nlmsg_free(message);
+	while (err >= 0 && !link->done)
+		err = nl_recvmsgs_default(link->socket);
 	if (link->error && *link->message)
 		return kp_fail(link->error, "%s", link->message);
 	if (link->error == EPERM)
