@@ -4,9 +4,8 @@
 
 #include "report.h"
 
-static void csv_begin(struct report *report)
+void csv_names(struct report *report)
 {
-	out_text(report->out, "time_s,interval_s,scope,");
 	for (size_t i = 0; i < report->nr_columns; i++) {
 		out_csv_text(report->out, report->columns[i].info->name);
 		out_char(report->out, ',');
@@ -14,9 +13,36 @@ static void csv_begin(struct report *report)
 	out_text(report->out, "coverage\n");
 }
 
+static void csv_begin(struct report *report)
+{
+	out_text(report->out, "time_s,interval_s,scope,");
+	csv_names(report);
+}
+
+void csv_values(struct report *report, size_t row)
+{
+	const struct report_column *column = report->columns;
+	const struct kpcm_value *value = row_values(report, row);
+	struct out *out = report->out;
+	char *at;
+
+	for (size_t left = report->nr_columns; left;
+	     left--, value++, column++) {
+		at = out_room(out, NUMBER_ROOM);
+		*at++ = ',';
+		if (!isnan(value->value))
+			at = put_value(at, column, value->value);
+		out_done(out, at);
+	}
+	at = out_room(out, NUMBER_ROOM);
+	*at++ = ',';
+	at = put_coverage(at, row_coverage(report, row));
+	*at++ = '\n';
+	out_done(out, at);
+}
+
 static void csv_sample(struct report *report, const struct kpcm_sample *sample)
 {
-	const struct kpcm_value *value = report->values;
 	struct out *out = report->out;
 	char times[NUMBER_ROOM + 8] = "", *end;
 
@@ -31,19 +57,7 @@ static void csv_sample(struct report *report, const struct kpcm_sample *sample)
 		/* A copy of constant size is a few moves. */
 		memcpy(at, times, sizeof(times));
 		out_done(out, stpcpy(at + (end - times), info->name));
-		for (size_t i = 0; i < report->nr_columns; i++, value++) {
-			at = out_room(out, NUMBER_ROOM);
-			*at++ = ',';
-			if (!isnan(value->value))
-				at = put_value(at, &report->columns[i],
-					       value->value);
-			out_done(out, at);
-		}
-		at = out_room(out, NUMBER_ROOM);
-		*at++ = ',';
-		at = put_coverage(at, row_coverage(report, row));
-		*at++ = '\n';
-		out_done(out, at);
+		csv_values(report, row);
 	}
 }
 

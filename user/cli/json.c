@@ -56,13 +56,28 @@ static void write_reasons(struct report *report,
 	}
 }
 
+void json_values(struct report *report, size_t row)
+{
+	const struct kpcm_value *values = row_values(report, row);
+	struct out *out = report->out;
+
+	out_text(out, "\"values\":{");
+	write_values(report, values);
+	out_text(out, "},\"coverage\":");
+	out_done(out, put_coverage(out_room(out, NUMBER_ROOM),
+				   row_coverage(report, row)));
+	out_text(out, ",\"missing\":{");
+	write_reasons(report, values, true);
+	out_text(out, "},\"partial\":{");
+	write_reasons(report, values, false);
+	out_text(out, "}}\n");
+}
+
 static void json_sample(struct report *report, const struct kpcm_sample *sample)
 {
 	struct out *out = report->out;
 
 	for (size_t row = 0; row < report->nr_rows; row++) {
-		const struct kpcm_value *values = row_values(report, row);
-
 		out_text(out, "{\"time_s\":");
 		out_done(out, put_seconds(out_room(out, NUMBER_ROOM),
 					  sample->time_ns));
@@ -71,16 +86,8 @@ static void json_sample(struct report *report, const struct kpcm_sample *sample)
 					  sample->interval_ns));
 		out_text(out, ",\"scope\":\"");
 		out_text(out, report->rows[row].info->name);
-		out_text(out, "\",\"values\":{");
-		write_values(report, values);
-		out_text(out, "},\"coverage\":");
-		out_done(out, put_coverage(out_room(out, NUMBER_ROOM),
-					   row_coverage(report, row)));
-		out_text(out, ",\"missing\":{");
-		write_reasons(report, values, true);
-		out_text(out, "},\"partial\":{");
-		write_reasons(report, values, false);
-		out_text(out, "}}\n");
+		out_text(out, "\",");
+		json_values(report, row);
 	}
 }
 

@@ -42,6 +42,11 @@ struct format {
 
 extern const struct format table_format, csv_format, json_format;
 
+/* The ends of lines, for reports that begin theirs in another way. */
+void csv_names(struct report *report);
+void csv_values(struct report *report, size_t row);
+void json_values(struct report *report, size_t row);
+
 const struct format *parse_format(const char *text);
 
 /* @hide leaves out of a table the columns that have no values. */
