@@ -110,6 +110,8 @@ static int add_counter(struct kpcm_monitor *monitor,
 	if (feed < 0)
 		return feed;
 	KP_COPY(event.unit, code->unit);
+	if (unit->core)
+		event.flags |= monitor->exclude;
 	for (size_t i = 0; i < monitor->nr_counters; i++)
 		if (monitor->counters[i].unit == unit &&
 		    !memcmp(&monitor->counters[i].event, &event, sizeof(event)))
@@ -173,11 +175,12 @@ static bool defines(const struct kp_entry *entry, const char *name)
 }
 
 /* A guest's CPUs are not the threads of a real core, whatever it is told. */
-static unsigned int whole_parts(const struct kp_request *request)
+static unsigned int whole_parts(const struct kpcm_monitor *monitor)
 {
+	const struct kp_request *request = &monitor->request;
 	const struct kpcm_config *config = &request->config;
 
-	if (config->target != KPCM_TARGET_CPUS)
+	if (config->target != KPCM_TARGET_CPUS || monitor->exclude)
 		return 0;
 	if (config->cpus || (config->rows & KPCM_PER(KPCM_SCOPE_CPU)) ||
 	    request->machine->info.hypervisor)
@@ -191,7 +194,7 @@ static int emit_choice(const struct binder *binder, struct kp_formula *formula,
 {
 	struct kpcm_monitor *monitor = binder->monitor;
 	const struct kp_table *table = &monitor->request.machine->own;
-	unsigned int whole = whole_parts(&monitor->request);
+	unsigned int whole = whole_parts(monitor);
 	struct mark mark = set_mark(monitor, formula);
 	char why[KP_MESSAGE_SIZE];
 

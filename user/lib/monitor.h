@@ -53,6 +53,7 @@ struct kp_frame {
 struct kpcm_monitor {
 	struct kp_request request; /* owns its strings */
 	void *definitions; /* a tsearch() tree */
+	unsigned int exclude; /* KPCM_EXCLUDE_*, for new columns' core events */
 	struct kp_column *columns;
 	size_t nr_columns;
 	struct kp_input *inputs;
