@@ -18,7 +18,7 @@ kunit: $(RIG_KERNELS:%=kunit-%)
 module-%:
 	tests/build-module $* $(BUILD)/kmod/$*
 
-kunit-%:
+kunit-%: module-%
 	KPCM_KUNIT=1 tests/build-module $* $(BUILD)/kmod/$*
 
 SYSTEM_PROGRAMS := $(patsubst tests/system/module/%.c,$(BUILD)/tests/system/%,\

@@ -34,7 +34,7 @@ hrtimer_setup(struct hrtimer *timer,
 #elif defined(CONFIG_X86)
 #define kpcm_llc_id(cpu) get_llc_id(cpu)
 #else
-#define kpcm_llc_id(cpu) 0
+#define kpcm_llc_id(cpu) topology_physical_package_id(cpu)
 #endif
 
 /* What to add to local_clock() for a perf context's time. */

@@ -9,11 +9,10 @@
 /* Readings in the shortest time that a register can take to wrap. */
 #define GUARDS_PER_WRAP 4
 
-static u32 read_closed(struct kpcm_counter *counter,
-		       const struct kpcm_clock *clock,
-		       struct kpcm_reading *reading)
+static void read_closed(struct kpcm_counter *counter,
+			const struct kpcm_clock *clock)
 {
-	return counter->closed_status;
+	kpcm_tally_skip(&counter->tally, counter->closed_status, clock->now_ns);
 }
 
 /*
@@ -34,7 +33,7 @@ static u64 guard_expire(struct kpcm_deadline *deadline,
 		container_of(deadline, struct kpcm_counter, guard);
 
 	if (counter->code.flags & KPCM_CODE_COARSE)
-		kpcm_counter_read(counter, clock);
+		counter->read(counter, clock);
 	else
 		kpcm_counter_refresh(counter, clock);
 	return next_guard(counter, clock->now_ns);

@@ -44,9 +44,8 @@ struct kpcm_code {
  * @guard_ns: the guard's period
  */
 struct kpcm_counter {
-	u32 (*read)(struct kpcm_counter *counter,
-		    const struct kpcm_clock *clock,
-		    struct kpcm_reading *reading);
+	void (*read)(struct kpcm_counter *counter,
+		     const struct kpcm_clock *clock);
 	u64 round;
 	void *state;
 	struct kpcm_tally tally;
@@ -62,27 +61,17 @@ struct kpcm_counter {
 	u64 guard_ns;
 };
 
-/* Reads the counter now. On the site's CPU, with interrupts off. */
-static inline void kpcm_counter_read(struct kpcm_counter *counter,
-				     const struct kpcm_clock *clock)
-{
-	struct kpcm_reading reading;
-	u32 status = counter->read(counter, clock, &reading);
-
-	if (likely(!status))
-		kpcm_tally_add(&counter->tally, &reading, clock->now_ns);
-	else
-		kpcm_tally_skip(&counter->tally, status, clock->now_ns);
-}
-
-/* Likewise, unless this round has read it already, or it is coarse. */
+/*
+ * Reads the counter, unless this round has already, or it is coarse. On the
+ * site's CPU, with interrupts off.
+ */
 static inline void kpcm_counter_refresh(struct kpcm_counter *counter,
 					const struct kpcm_clock *clock)
 {
 	if (counter->round == clock->round || counter->round == U64_MAX)
 		return;
 	counter->round = clock->round;
-	kpcm_counter_read(counter, clock);
+	counter->read(counter, clock);
 }
 
 /* All under kpcm_lock. */

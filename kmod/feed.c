@@ -46,9 +46,10 @@ static void write_record(const struct kpcm_feed *feed,
 	record->time_ns = clock->now_ns;
 	record->absence = 0;
 	for (slot = feed->slots; slot < end; slot++, out++) {
-		const struct pcm_value *value = &slot->counter->tally.value;
+		struct kpcm_counter *counter = slot->counter;
+		const struct pcm_value *value = &counter->tally.value;
 
-		kpcm_counter_refresh(slot->counter, clock);
+		kpcm_counter_refresh(counter, clock);
 		out->total = value->total - slot->base.total;
 		out->time_ns = value->time_ns - slot->base.time_ns;
 		out->covered_ns = value->covered_ns - slot->base.covered_ns;

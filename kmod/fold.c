@@ -32,37 +32,51 @@ static __always_inline void add_part(struct pcm_value *sum,
 	sum->parts++;
 }
 
-/* @absence says why the record is older than the sample; 0 if it is not. */
-static void add_record(struct pcm_sample *sample, const struct kpcm_feed *feed,
-		       const struct kpcm_record *record, u32 absence)
+static __always_inline void add_slot(struct pcm_value *values,
+				     const struct kpcm_slot *slot,
+				     const struct pcm_value *part)
+{
+	add_part(&values[slot->system], part, slot->level);
+	if (slot->socket)
+		add_part(&values[slot->socket], part, slot->level);
+	if (slot->own) {
+		values[slot->own] = *part;
+		values[slot->own].parts = 1;
+	}
+}
+
+/* Stretches a record that is older than the sample, for the given reason. */
+static noinline void add_stale(struct pcm_sample *sample,
+			       const struct kpcm_feed *feed,
+			       const struct kpcm_record *record, u32 absence)
+{
+	u64 gap_ns = max_t(s64, sample->time_ns - record->time_ns, 0);
+	unsigned int i;
+
+	if (absence == PCM_STATUS_LATE)
+		sample->flags |= PCM_SAMPLE_PARTIAL;
+	for (i = 0; i < feed->nr_slots; i++) {
+		struct pcm_value part = record->values[i];
+
+		kpcm_value_extend(&part, absence, gap_ns);
+		add_slot(kpcm_sample_values(sample), &feed->slots[i], &part);
+	}
+}
+
+static __always_inline void add_record(struct pcm_sample *sample,
+				       const struct kpcm_feed *feed,
+				       const struct kpcm_record *record,
+				       u32 absence)
 {
 	const struct kpcm_slot *slot, *end = feed->slots + feed->nr_slots;
-	struct pcm_value *values = kpcm_sample_values(sample);
-	const struct pcm_value *read = record->values;
-	u64 gap_ns = 0;
+	const struct pcm_value *part = record->values;
 
 	if (unlikely(absence)) {
-		gap_ns = max_t(s64, sample->time_ns - record->time_ns, 0);
-		if (absence == PCM_STATUS_LATE)
-			sample->flags |= PCM_SAMPLE_PARTIAL;
+		add_stale(sample, feed, record, absence);
+		return;
 	}
-	for (slot = feed->slots; slot < end; slot++, read++) {
-		const struct pcm_value *part = read;
-		struct pcm_value extended;
-
-		if (unlikely(absence)) {
-			extended = *read;
-			kpcm_value_extend(&extended, absence, gap_ns);
-			part = &extended;
-		}
-		add_part(&values[slot->system], part, slot->level);
-		if (slot->socket)
-			add_part(&values[slot->socket], part, slot->level);
-		if (slot->own) {
-			values[slot->own] = *part;
-			values[slot->own].parts = 1;
-		}
-	}
+	for (slot = feed->slots; slot < end; slot++, part++)
+		add_slot(kpcm_sample_values(sample), slot, part);
 }
 
 static void add_strangers(const struct kpcm_session *session,

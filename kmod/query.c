@@ -86,7 +86,8 @@ static int list_machine(struct kpcm_list *list, bool cpus)
 	if (cpus)
 		room = cpumask_weight(&kpcm_seen_cpus);
 	else
-		list_for_each(node, &kpcm_units) room++;
+		list_for_each(node, &kpcm_units)
+			room++;
 	list->item_size = cpus ? sizeof(struct pcm_cpu_info) :
 				 sizeof(struct pcm_unit_info);
 	list->copy = kvcalloc(room, list->item_size, GFP_KERNEL_ACCOUNT);

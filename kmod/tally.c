@@ -6,10 +6,6 @@
 
 #include "tally.h"
 
-/* Near enough to a microsecond, without a division. */
-#define US_SHIFT 10
-/* A register may be this much older or newer than its time stamp. */
-#define SLACK_US 2048
 /* Shorter runs give too poor a rate to scale from alone. */
 #define MIN_RECENT_NS NSEC_PER_MSEC
 /* An energy register that stands still for this long is not wired up. */
@@ -30,7 +26,7 @@ void kpcm_tally_shape(struct kpcm_tally *tally, enum kpcm_tally_kind kind,
 	tally->rate_order = rate_order;
 	tally->max_gap_ns = U64_MAX;
 	if (width < 64)
-		tally->max_gap_ns = tally->mask >> rate_order << US_SHIFT;
+		tally->max_gap_ns = tally->mask >> rate_order << KPCM_US_SHIFT;
 }
 
 /* The time since the last call was not counted, and what follows is not yet. */
@@ -107,45 +103,40 @@ static u64 estimate(const struct kpcm_tally *tally, u64 waited_ns)
 	       2;
 }
 
-/* Widens the rise since the last reading, scales it and adds it. */
-void kpcm_tally_add(struct kpcm_tally *tally,
-		    const struct kpcm_reading *reading, u64 now_ns)
+static void add_scaled(struct kpcm_tally *tally, u64 count, u64 enabled_ns,
+		       u64 running_ns)
 {
-	u64 enabled_ns = reading->enabled_ns - tally->last.enabled_ns;
-	u64 running_ns = reading->running_ns - tally->last.running_ns;
-	u64 count = (reading->raw - tally->last.raw) & tally->mask;
-	u64 elapsed_ns = now_ns - tally->stamp_ns;
-	struct pcm_value *value = &tally->value;
+	tally->value.status = 0;
+	if (running_ns)
+		note_rate(tally, count, running_ns);
+	if (running_ns < enabled_ns) {
+		count += estimate(tally, enabled_ns - running_ns);
+		tally->value.status = PCM_STATUS_TIME_SHARED;
+	}
+	tally->value.total += count;
+}
 
-	if (unlikely(tally->gap_status ||
-		     reading->generation != tally->last.generation ||
-		     elapsed_ns > tally->max_gap_ns ||
-		     (s64)(enabled_ns | running_ns) < 0 ||
-		     count >> tally->rate_order >
-			     (elapsed_ns >> US_SHIFT) + SLACK_US)) {
-		rebase(tally, reading, tally->gap_status ?: PCM_STATUS_LOST,
+/* The cases that kpcm_tally_add() leaves: all but a plain count that ran. */
+void kpcm_tally_add_unusual(struct kpcm_tally *tally, u64 raw, u64 enabled,
+			    u64 running, u64 now_ns)
+{
+	const struct kpcm_reading reading = { raw, enabled, running };
+	u64 enabled_ns = enabled - tally->last.enabled_ns;
+	u64 running_ns = running - tally->last.running_ns;
+	u64 count = kpcm_tally_widen(tally, raw);
+
+	if (tally->gap_status || (s64)(enabled_ns | running_ns) < 0 ||
+	    !kpcm_tally_is_plausible(tally, count, now_ns)) {
+		rebase(tally, &reading, tally->gap_status ?: PCM_STATUS_LOST,
 		       now_ns);
 		return;
 	}
-	if (unlikely(tally->kind == KPCM_TALLY_STEPS && !count)) {
-		await_step(tally, reading, now_ns);
+	if (tally->kind == KPCM_TALLY_STEPS && !count) {
+		await_step(tally, &reading, now_ns);
 		return;
 	}
-
-	value->status = 0;
-	if (likely(running_ns))
-		note_rate(tally, count, running_ns);
-	if (unlikely(running_ns < enabled_ns)) {
-		count += estimate(tally, enabled_ns - running_ns);
-		value->status = PCM_STATUS_TIME_SHARED;
-	}
-	if (unlikely(tally->kind == KPCM_TALLY_LEVEL))
-		value->total = reading->raw;
-	else
-		value->total += count;
-	value->time_ns += elapsed_ns;
-	value->covered_ns += running_ns;
-	value->expected_ns += enabled_ns;
-	tally->stamp_ns = now_ns;
-	tally->last = *reading;
+	add_scaled(tally, count, enabled_ns, running_ns);
+	if (tally->kind == KPCM_TALLY_LEVEL)
+		tally->value.total = raw;
+	kpcm_tally_advance(tally, &reading, now_ns);
 }

@@ -9,6 +9,10 @@
 /* Counts a microsecond, as a power of two, that no programmed event reaches. */
 #define KPCM_EVENT_RATE_ORDER 20
 #define KPCM_ANY_RATE_ORDER 63
+/* Near enough to a microsecond, without a division. */
+#define KPCM_US_SHIFT 10
+/* A register may be this much older or newer than its time stamp. */
+#define KPCM_SLACK_US 2048
 
 enum kpcm_tally_kind {
 	KPCM_TALLY_COUNT,
@@ -22,13 +26,11 @@ enum kpcm_tally_kind {
  * @raw: the register
  * @enabled_ns: a clock that runs while the event is wanted
  * @running_ns: a clock that runs while it is counted
- * @generation: changes whenever @raw cannot be compared with earlier readings
  */
 struct kpcm_reading {
 	u64 raw;
 	u64 enabled_ns;
 	u64 running_ns;
-	u32 generation;
 };
 
 /**
@@ -71,8 +73,62 @@ static inline void kpcm_value_extend(struct pcm_value *value, u32 status,
 void kpcm_tally_init(struct kpcm_tally *tally);
 void kpcm_tally_shape(struct kpcm_tally *tally, enum kpcm_tally_kind kind,
 		      unsigned int width, unsigned int rate_order);
-void kpcm_tally_add(struct kpcm_tally *tally,
-		    const struct kpcm_reading *reading, u64 now_ns);
 void kpcm_tally_skip(struct kpcm_tally *tally, u32 status, u64 now_ns);
+void kpcm_tally_add_unusual(struct kpcm_tally *tally, u64 raw, u64 enabled,
+			    u64 running, u64 now_ns);
+
+static inline u64 kpcm_tally_widen(const struct kpcm_tally *tally, u64 raw)
+{
+	return (raw - tally->last.raw) & tally->mask;
+}
+
+/* False for a reset, and for a gap that could hide a wrap. */
+static inline bool kpcm_tally_is_plausible(const struct kpcm_tally *tally,
+					   u64 count, u64 now_ns)
+{
+	u64 elapsed_ns = now_ns - tally->stamp_ns;
+
+	return elapsed_ns <= tally->max_gap_ns &&
+	       count >> tally->rate_order <=
+		       (elapsed_ns >> KPCM_US_SHIFT) + KPCM_SLACK_US;
+}
+
+static inline void kpcm_tally_advance(struct kpcm_tally *tally,
+				      const struct kpcm_reading *reading,
+				      u64 now_ns)
+{
+	tally->value.time_ns += now_ns - tally->stamp_ns;
+	tally->value.covered_ns += reading->running_ns - tally->last.running_ns;
+	tally->value.expected_ns +=
+		reading->enabled_ns - tally->last.enabled_ns;
+	tally->stamp_ns = now_ns;
+	tally->last = *reading;
+}
+
+/*
+ * Widens the rise since the last reading, scales it and adds it. Inline, as
+ * this runs for every counter at every tick.
+ */
+static __always_inline void kpcm_tally_add(struct kpcm_tally *tally,
+					   const struct kpcm_reading *reading,
+					   u64 now_ns)
+{
+	u64 running_ns = reading->running_ns - tally->last.running_ns;
+	u64 count = kpcm_tally_widen(tally, reading->raw);
+
+	if (unlikely(tally->gap_status | tally->kind ||
+		     running_ns !=
+			     reading->enabled_ns - tally->last.enabled_ns ||
+		     !kpcm_tally_is_plausible(tally, count, now_ns))) {
+		kpcm_tally_add_unusual(tally, reading->raw, reading->enabled_ns,
+				       reading->running_ns, now_ns);
+		return;
+	}
+	tally->value.total += count;
+	tally->value.status = 0;
+	tally->recent_count = count;
+	tally->recent_ns = running_ns;
+	kpcm_tally_advance(tally, reading, now_ns);
+}
 
 #endif

@@ -47,8 +47,7 @@ int kpcm_pick_cpu(unsigned int leader, enum pcm_scope scope)
 		return cpumask_test_cpu(leader, &kpcm_usable_cpus) ? leader :
 								     -1;
 
-	for_each_cpu_wrap(cpu, &kpcm_usable_cpus, leader)
-	{
+	for_each_cpu_wrap(cpu, &kpcm_usable_cpus, leader) {
 		if (kpcm_cpu(cpu)->leader[scope] != leader)
 			continue;
 		if (!kpcm_cpu_is_isolated(cpu))

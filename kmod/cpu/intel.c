@@ -7,20 +7,23 @@
 
 #define FIXED_DRAM_ORDER 16
 
-#define ENERGY(code, msr)                        \
-	code, msr, 32, .kind = KPCM_FREE_ENERGY, \
-		       .parameter = MSR_RAPL_POWER_UNIT
-#define THERMAL(msr)                                                           \
-	{ PCM_THERMAL_TEMPERATURE,                                             \
-	  msr,                                                                 \
-	  7,                                                                   \
-	  16,                                                                  \
-	  .kind = KPCM_FREE_HEADROOM,                                          \
-	  .parameter = MSR_IA32_TEMPERATURE_TARGET },                          \
-		{ PCM_THERMAL_LIMIT,	   MSR_IA32_TEMPERATURE_TARGET, 8, 16, \
-		  .kind = KPCM_FREE_LEVEL, .never_zero = true },               \
-	{                                                                      \
-		PCM_THERMAL_THROTTLING, msr, 1, .kind = KPCM_FREE_LEVEL        \
+#define ENERGY(event, msr)                                                   \
+	.code = event, .offset = msr, .width = 32, .kind = KPCM_FREE_ENERGY, \
+	.parameter = MSR_RAPL_POWER_UNIT
+#define TEMPERATURE(msr)                                         \
+	{                                                        \
+		PCM_THERMAL_TEMPERATURE, msr, 7, 16,             \
+			.kind = KPCM_FREE_HEADROOM,              \
+			.parameter = MSR_IA32_TEMPERATURE_TARGET \
+	}
+#define LIMIT                                                          \
+	{                                                              \
+		PCM_THERMAL_LIMIT, MSR_IA32_TEMPERATURE_TARGET, 8, 16, \
+			.kind = KPCM_FREE_LEVEL, .never_zero = true    \
+	}
+#define THROTTLING(msr)                                                 \
+	{                                                               \
+		PCM_THERMAL_THROTTLING, msr, 1, .kind = KPCM_FREE_LEVEL \
 	}
 
 /* Family 6. The kernel renames its constants for these too often. */
@@ -95,11 +98,17 @@ static const struct kpcm_free_register package_state_registers[] = {
 };
 
 static const struct kpcm_free_register core_thermal_registers[] = {
-	THERMAL(MSR_IA32_THERM_STATUS), {}
+	TEMPERATURE(MSR_IA32_THERM_STATUS),
+	LIMIT,
+	THROTTLING(MSR_IA32_THERM_STATUS),
+	{}
 };
 
 static const struct kpcm_free_register package_thermal_registers[] = {
-	THERMAL(MSR_IA32_PACKAGE_THERM_STATUS), {}
+	TEMPERATURE(MSR_IA32_PACKAGE_THERM_STATUS),
+	LIMIT,
+	THROTTLING(MSR_IA32_PACKAGE_THERM_STATUS),
+	{}
 };
 
 static const struct kpcm_intel_model *find_model(void)
@@ -183,7 +192,8 @@ int kpcm_intel_init(void)
 	/* A guest reads zeros from the rest, which would pass for counts. */
 	if (err || boot_cpu_has(X86_FEATURE_HYPERVISOR))
 		return err;
-	return kpcm_add_msr_unit(0)	       ?:
-		       add_sleep_states(model) ?:
-						 add_uncore(model->uncore);
+	return kpcm_add_msr_unit(0)		 ?:
+		       add_sleep_states(model)	 ?:
+		       add_uncore(model->uncore) ?:
+						   add_uncore(model->more_uncore);
 }

@@ -24,6 +24,7 @@ struct kpcm_intel_core {
  * @domains: likewise, of enum pcm_power_event
  * @fixed_dram_unit: DRAM energy ignores the unit register
  * @uncore: its other units
+ * @more_uncore: and those that it does not share with its kin
  */
 struct kpcm_intel_model {
 	const char *name;
@@ -34,6 +35,7 @@ struct kpcm_intel_model {
 	u8 domains;
 	bool fixed_dram_unit;
 	const struct kpcm_unit_spec *uncore;
+	const struct kpcm_unit_spec *more_uncore;
 };
 
 #define KPCM_SERVER_DOMAINS (BIT(PCM_POWER_PACKAGE) | BIT(PCM_POWER_DRAM))
@@ -46,11 +48,6 @@ struct kpcm_intel_model {
 		.bank_ops = &kpcm_uncore_ops, .layout = box_layout
 #define KPCM_IN_MSRS(msr_place) .locate = kpcm_locate_msrs, .place = msr_place
 #define KPCM_IN_PCI(pci_place) .locate = kpcm_locate_pci, .place = pci_place
-#define KPCM_DISCOVERED(box_type)                               \
-	.locate = kpcm_locate_discovered, .place = &(const u16) \
-	{                                                       \
-		box_type                                        \
-	}
 
 /* Up to Ice Lake, events have an enable bit, and bit 8 freezes a box. */
 #define KPCM_OLD_CONTROLS .enable = KPCM_ENABLE, .freeze = BIT(8)

@@ -226,7 +226,7 @@ static bool is_phantom_cha(unsigned int box)
 	u64 count;
 
 	kpcm_regs_msr(&regs, 0);
-	return !regs.ops->read(&regs, MSR_CHA_COUNT, 8, &count) && count &&
+	return !kpcm_regs_read(&regs, MSR_CHA_COUNT, 8, &count) && count &&
 	       box >= count;
 }
 

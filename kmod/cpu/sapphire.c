@@ -19,8 +19,13 @@ enum box_type {
 	TYPE_B2CMI = 16,
 };
 
-#define DISCOVERED(unit_name, type, mask, box_layout) \
-	KPCM_BOXES(unit_name, 0, 0, mask, box_layout), KPCM_DISCOVERED(type)
+#define DISCOVERED(unit_name, type, mask, box_layout)                   \
+	.name = unit_name, .scope = PCM_SCOPE_DIE, .config_mask = mask, \
+	.bank_ops = &kpcm_uncore_ops, .layout = box_layout,             \
+	.locate = kpcm_locate_discovered, .place = &(const u16)         \
+	{                                                               \
+		type                                                    \
+	}
 
 static const struct kpcm_filter_rule cha_filter_rules[] = {
 	{ THREAD_FILTER, THREAD_FILTER, 0x3ff }, {}
@@ -69,26 +74,22 @@ static const struct kpcm_pci_place upi_place = {
 
 static const struct kpcm_msr_place ubox_place = { 0x2fd0 };
 
-#define COMMON_UNITS                                                         \
-	{ DISCOVERED("uncore_imc", TYPE_IMC, KPCM_EVENT_BITS, &imc),         \
-	  .nr_fixed = 1, .defaults = { 0xcf05, 0xf005 } },                   \
-		{ DISCOVERED("uncore_cha", TYPE_CHA,                         \
-			     GENMASK_ULL(63, 32) | KPCM_EVENT_BITS |         \
-				     THREAD_FILTER,                          \
-			     &cha),                                          \
-		  .config1_mask = 0x3ff },                                   \
-		{ DISCOVERED("uncore_iio", TYPE_IIO,                         \
-			     GENMASK_ULL(50, 32) | KPCM_EVENT_BITS, &iio) }, \
-		{ DISCOVERED("uncore_irp", TYPE_IRP, WIDE_EVENT_BITS,        \
-			     &plain) },                                      \
-		{ DISCOVERED("uncore_pcu", TYPE_PCU, KPCM_EVENT_BITS,        \
-			     &plain) },                                      \
-	{                                                                    \
-		KPCM_FREE_RUNNING_BOXES("uncore_iio_free_running")           \
-	}
+static const struct kpcm_unit_spec common_uncore[] = {
+	{ DISCOVERED("uncore_imc", TYPE_IMC, KPCM_EVENT_BITS, &imc),
+	  .nr_fixed = 1, .defaults = { 0xcf05, 0xf005 } },
+	{ DISCOVERED("uncore_cha", TYPE_CHA,
+		     GENMASK_ULL(63, 32) | KPCM_EVENT_BITS | THREAD_FILTER,
+		     &cha),
+	  .config1_mask = 0x3ff },
+	{ DISCOVERED("uncore_iio", TYPE_IIO,
+		     GENMASK_ULL(50, 32) | KPCM_EVENT_BITS, &iio) },
+	{ DISCOVERED("uncore_irp", TYPE_IRP, WIDE_EVENT_BITS, &plain) },
+	{ DISCOVERED("uncore_pcu", TYPE_PCU, KPCM_EVENT_BITS, &plain) },
+	{ KPCM_FREE_RUNNING_BOXES("uncore_iio_free_running") },
+	{}
+};
 
 static const struct kpcm_unit_spec sapphire_uncore[] = {
-	COMMON_UNITS,
 	{ DISCOVERED("uncore_m2m", TYPE_M2M, WIDE_EVENT_BITS, &plain) },
 	{ KPCM_BOXES("uncore_upi", 4, 4, WIDE_EVENT_BITS, &upi),
 	  KPCM_IN_PCI(&upi_place) },
@@ -100,19 +101,19 @@ static const struct kpcm_unit_spec sapphire_uncore[] = {
 };
 
 static const struct kpcm_unit_spec granite_uncore[] = {
-	COMMON_UNITS,
 	{ DISCOVERED("uncore_b2cmi", TYPE_B2CMI, WIDE_EVENT_BITS, &plain) },
 	{ DISCOVERED("uncore_upi", TYPE_UPI, WIDE_EVENT_BITS, &plain) },
 	{ DISCOVERED("uncore_ubox", TYPE_UBOX, KPCM_UBOX_BITS, &plain) },
 	{}
 };
 
-#define RAPIDS(model_name, units)                                   \
-	{                                                           \
-		.name = model_name, .core = &kpcm_golden_cove,      \
-		.core_states = BIT(PCM_CORE_C1) | BIT(PCM_CORE_C6), \
-		.package_states = KPCM_SERVER_PACKAGE_STATES,       \
-		.domains = KPCM_SERVER_DOMAINS, .uncore = units,    \
+#define RAPIDS(model_name, units)                                        \
+	{                                                                \
+		.name = model_name, .core = &kpcm_golden_cove,           \
+		.core_states = BIT(PCM_CORE_C1) | BIT(PCM_CORE_C6),      \
+		.package_states = KPCM_SERVER_PACKAGE_STATES,            \
+		.domains = KPCM_SERVER_DOMAINS, .uncore = common_uncore, \
+		.more_uncore = units,                                    \
 	}
 
 const struct kpcm_intel_model kpcm_sapphire_rapids =

@@ -37,17 +37,18 @@ void kpcm_bank_init(struct kpcm_bank *bank, const struct kpcm_unit_spec *spec)
 	spec->bank_ops->describe(bank);
 }
 
-static int read_control(const struct kpcm_bank *bank,
-			const struct kpcm_control *control, u64 *value)
+static __always_inline int read_control(const struct kpcm_bank *bank,
+					const struct kpcm_control *control,
+					u64 *value)
 {
-	return bank->regs.ops->read(&bank->regs, control->offset, control->size,
-				    value);
+	return kpcm_regs_read(&bank->regs, control->offset, control->size,
+			      value);
 }
 
-static int read_counter(const struct kpcm_bank *bank, int counter, u64 *value)
+static __always_inline int read_counter(const struct kpcm_bank *bank,
+					int counter, u64 *value)
 {
-	return bank->regs.ops->read(&bank->regs, bank->counters[counter], 8,
-				    value);
+	return kpcm_regs_read(&bank->regs, bank->counters[counter], 8, value);
 }
 
 static bool is_intact(const struct kpcm_control *control, u64 value)
@@ -91,7 +92,8 @@ static int survey(struct kpcm_bank *bank)
 			bank->generation++;
 			bank->stolen = true;
 		}
-		if (value & control->busy & ~control->held.mask)
+		value &= ~control->held.mask;
+		if (value & control->busy)
 			err = -EBUSY;
 	}
 	return err;
@@ -201,7 +203,8 @@ static void retreat(struct kpcm_bank *bank, const struct kpcm_plan *plan)
 {
 	unsigned int i;
 
-	for (i = KPCM_NR_CONTROLS; i--;) {
+	/* The gate and the filters stay: the thief's events depend on them. */
+	for (i = KPCM_SELECT0; i <= KPCM_FIXED_CONTROL; i++) {
 		struct kpcm_bits bits = bank->controls[i].held;
 
 		bits.mask &= plan->controls[i].mask;
@@ -269,6 +272,7 @@ int kpcm_bank_add(struct kpcm_bank *bank, struct kpcm_claim *claim, bool wait)
 		kpcm_bank_remove(claim);
 		return -EOPNOTSUPP;
 	}
+	claim->generation = bank->generation;
 	return 0;
 }
 
@@ -282,26 +286,29 @@ static noinline void recover(struct kpcm_bank *bank)
 		resume(bank, &plan);
 }
 
-u32 kpcm_bank_read(struct kpcm_claim *claim, u64 round,
-		   struct kpcm_reading *reading)
+static noinline void check(struct kpcm_bank *bank, u64 round)
+{
+	bank->checked = round;
+	if (unlikely(bank->stolen || !verify(bank)))
+		recover(bank);
+}
+
+/* Updates the claim's count, unless the counter is not ours. */
+bool kpcm_bank_read(struct kpcm_claim *claim, u64 round)
 {
 	struct kpcm_bank *bank = claim->bank;
 	u64 count;
 
-	if (bank->checked != round) {
-		bank->checked = round;
-		if (unlikely(bank->stolen || !verify(bank)))
-			recover(bank);
-	}
+	if (bank->checked != round)
+		check(bank, round);
 	if (unlikely(bank->stolen ||
 		     read_counter(bank, claim->counter, &count)))
-		return PCM_STATUS_LOST;
+		return false;
 
-	reading->raw = count + claim->offset;
-	reading->generation = bank->generation;
+	claim->count = count + claim->offset;
 	if (unlikely(bank->saturates) && count >> (bank->width - 1) &&
 	    !bank->regs.ops->write(&bank->regs, bank->counters[claim->counter],
 				   8, 0))
 		claim->offset += count;
-	return 0;
+	return true;
 }

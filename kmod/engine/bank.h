@@ -68,6 +68,8 @@ struct kpcm_control {
  * @next: the one that it is about to get
  * @previous: what @next goes back to if a new claim does not fit
  * @offset: keeps its count continuous when it changes counters
+ * @count: its latest reading
+ * @generation: the bank's, when that was last compared with the one before
  */
 struct kpcm_claim {
 	struct list_head node;
@@ -79,6 +81,8 @@ struct kpcm_claim {
 	int next;
 	int previous;
 	u64 offset;
+	u64 count;
+	u32 generation;
 };
 
 /**
@@ -158,7 +162,6 @@ void kpcm_bank_init(struct kpcm_bank *bank, const struct kpcm_unit_spec *spec);
 /* These run on the bank's CPU with interrupts off. */
 int kpcm_bank_add(struct kpcm_bank *bank, struct kpcm_claim *claim, bool wait);
 void kpcm_bank_remove(struct kpcm_claim *claim);
-u32 kpcm_bank_read(struct kpcm_claim *claim, u64 round,
-		   struct kpcm_reading *reading);
+bool kpcm_bank_read(struct kpcm_claim *claim, u64 round);
 
 #endif

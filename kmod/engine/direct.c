@@ -134,13 +134,22 @@ static void direct_close(struct kpcm_counter *counter)
 	kfree(claim);
 }
 
-static u32 direct_read(struct kpcm_counter *counter,
-		       const struct kpcm_clock *clock,
-		       struct kpcm_reading *reading)
+static void direct_read(struct kpcm_counter *counter,
+			const struct kpcm_clock *clock)
 {
-	reading->enabled_ns = clock->now_ns;
-	reading->running_ns = clock->now_ns;
-	return kpcm_bank_read(counter->state, clock->round, reading);
+	struct kpcm_reading reading = { 0, clock->now_ns, clock->now_ns };
+	struct kpcm_claim *claim = counter->state;
+	bool counting = kpcm_bank_read(claim, clock->round);
+
+	if (unlikely(!counting ||
+		     claim->generation != claim->bank->generation)) {
+		kpcm_tally_skip(&counter->tally, PCM_STATUS_LOST,
+				clock->now_ns);
+		claim->generation = claim->bank->generation;
+	}
+	reading.raw = claim->count;
+	if (likely(counting))
+		kpcm_tally_add(&counter->tally, &reading, clock->now_ns);
 }
 
 const struct kpcm_engine kpcm_direct_engine = {

@@ -151,7 +151,7 @@ static void core_constrain(const struct kpcm_bank *bank,
 	if (layout->paired &&
 	    (code->config & AMD_EVENT_MASK) == layout->paired) {
 		claim->paired = true;
-		claim->allowed &= 0x5555 & claim->allowed >> 1;
+		claim->allowed &= 0x5555 & (claim->allowed >> 1);
 	}
 }
 

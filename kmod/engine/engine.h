@@ -7,7 +7,6 @@
 
 struct kpcm_clock;
 struct kpcm_counter;
-struct kpcm_reading;
 struct kpcm_unit;
 
 /**
@@ -23,8 +22,8 @@ struct kpcm_unit;
  *	register stays at zero. With no @why the counter is being reopened, and
  *	should wait for busy hardware rather than fail
  * @close: undoes @open
- * @read: on the site's CPU with interrupts off. Returns 0, or the
- *	PCM_STATUS_* that says why there is no reading
+ * @read: on the site's CPU with interrupts off. Adds a reading to the tally,
+ *	or tells it why there is none
  */
 struct kpcm_engine {
 	enum pcm_engine id;
@@ -35,9 +34,8 @@ struct kpcm_engine {
 	int (*reader)(const struct kpcm_unit *unit, int cpu);
 	int (*open)(struct kpcm_counter *counter, struct kpcm_why *why);
 	void (*close)(struct kpcm_counter *counter);
-	u32 (*read)(struct kpcm_counter *counter,
-		    const struct kpcm_clock *clock,
-		    struct kpcm_reading *reading);
+	void (*read)(struct kpcm_counter *counter,
+		     const struct kpcm_clock *clock);
 };
 
 extern const struct kpcm_engine kpcm_shared_engine;

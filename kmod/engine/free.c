@@ -22,32 +22,31 @@ struct free_counter {
 	int err;
 };
 
-static int read_field(const struct free_counter *free, u64 *value)
+static __always_inline int read_field(const struct free_counter *free,
+				      u64 *value)
 {
 	const struct kpcm_free_register *reg = free->reg;
-	int err = free->regs.ops->read(&free->regs, reg->offset,
-				       reg->shift + reg->width > 32 ? 8 : 4,
-				       value);
+	int err = kpcm_regs_read(&free->regs, reg->offset,
+				 reg->shift + reg->width > 32 ? 8 : 4, value);
 
 	*value = *value >> reg->shift & GENMASK_ULL(reg->width - 1, 0);
 	return err;
 }
 
-static u32 free_read(struct kpcm_counter *counter,
-		     const struct kpcm_clock *clock,
-		     struct kpcm_reading *reading)
+static void free_read(struct kpcm_counter *counter,
+		      const struct kpcm_clock *clock)
 {
 	const struct free_counter *free = counter->state;
+	struct kpcm_reading reading = { 0, clock->now_ns, clock->now_ns };
 
-	if (unlikely(read_field(free, &reading->raw)))
-		return PCM_STATUS_UNSUPPORTED;
+	if (unlikely(read_field(free, &reading.raw))) {
+		kpcm_tally_skip(&counter->tally, PCM_STATUS_UNSUPPORTED,
+				clock->now_ns);
+		return;
+	}
 	if (free->reg->kind == KPCM_FREE_HEADROOM)
-		reading->raw =
-			free->constant - min(free->constant, reading->raw);
-	reading->enabled_ns = clock->now_ns;
-	reading->running_ns = clock->now_ns;
-	reading->generation = 0;
-	return 0;
+		reading.raw = free->constant - min(free->constant, reading.raw);
+	kpcm_tally_add(&counter->tally, &reading, clock->now_ns);
 }
 
 static int probe(struct free_counter *free)
@@ -59,7 +58,7 @@ static int probe(struct free_counter *free)
 		return -EOPNOTSUPP;
 	if ((reg->kind == KPCM_FREE_ENERGY ||
 	     reg->kind == KPCM_FREE_HEADROOM) &&
-	    free->regs.ops->read(&free->regs, reg->parameter, 8, &other))
+	    kpcm_regs_read(&free->regs, reg->parameter, 8, &other))
 		return -EOPNOTSUPP;
 
 	/* Hypervisors answer 0 for what they do not pass through. */

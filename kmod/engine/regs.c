@@ -1,16 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <asm/msr.h>
 #include <linux/io.h>
 #include <linux/pci.h>
 
-#include "compat.h"
 #include "regs.h"
-
-static int msr_read_reg(const struct kpcm_regs *regs, u32 offset,
-			unsigned int size, u64 *value)
-{
-	return rdmsrq_safe(regs->base + offset, value);
-}
 
 static int msr_write_reg(const struct kpcm_regs *regs, u32 offset,
 			 unsigned int size, u64 value)
@@ -22,7 +14,6 @@ static int msr_write_reg(const struct kpcm_regs *regs, u32 offset,
 void kpcm_regs_msr(struct kpcm_regs *regs, u32 base)
 {
 	static const struct kpcm_regs_ops ops = {
-		.read = msr_read_reg,
 		.write = msr_write_reg,
 	};
 

@@ -129,31 +129,33 @@ static int shared_reader(const struct kpcm_unit *unit, int cpu)
  * place that knows perf's private fields. With interrupts off, an event on this
  * CPU cannot change state.
  */
-static u32 shared_read(struct kpcm_counter *counter,
-		       const struct kpcm_clock *clock,
-		       struct kpcm_reading *reading)
+static void shared_read(struct kpcm_counter *counter,
+			const struct kpcm_clock *clock)
 {
 	struct perf_event *event = counter->state;
 	enum perf_event_state state = READ_ONCE(event->state);
+	struct kpcm_reading reading;
 	u64 since_ns;
 
 	if (unlikely(state < PERF_EVENT_STATE_INACTIVE ||
-		     event->cpu != smp_processor_id()))
-		return PCM_STATUS_LOST;
+		     event->cpu != smp_processor_id())) {
+		kpcm_tally_skip(&counter->tally, PCM_STATUS_LOST,
+				clock->now_ns);
+		return;
+	}
+	if (likely(state == PERF_EVENT_STATE_ACTIVE))
+		event->pmu->read(event);
 
 	since_ns = clock->local_ns + kpcm_perf_time_offset(event->ctx) -
 		   event->tstamp;
-	reading->enabled_ns = event->total_time_enabled + since_ns;
-	reading->running_ns = event->total_time_running;
-	if (likely(state == PERF_EVENT_STATE_ACTIVE)) {
-		reading->running_ns += since_ns;
-		event->pmu->read(event);
-	}
-	reading->raw = local64_read(&event->count);
+	reading.enabled_ns = event->total_time_enabled + since_ns;
+	reading.running_ns = event->total_time_running;
+	if (likely(state == PERF_EVENT_STATE_ACTIVE))
+		reading.running_ns += since_ns;
+	reading.raw = local64_read(&event->count);
 	if (unlikely(counter->tally.kind == KPCM_TALLY_STEPS))
-		reading->raw >>= ENERGY_SHIFT;
-	reading->generation = 0;
-	return 0;
+		reading.raw >>= ENERGY_SHIFT;
+	kpcm_tally_add(&counter->tally, &reading, clock->now_ns);
 }
 
 static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)

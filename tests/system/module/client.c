@@ -142,7 +142,7 @@ static void stop(uint32_t stream)
 	nla_put_u32(message, PCM_A_STREAM, stream);
 	ret = nl_send_sync(socket, message);
 	if (ret)
-		errx(1, "cannot stop: %s", nl_geterror(ret));
+		errx(1, "refused: %s", nl_geterror(ret));
 }
 
 int main(int argc, char **argv)

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Queues and aggregation, on made-up CPUs with one event each. */
+#include "feed.h"
+#include "session.h"
+#include "suites.h"
+
+#define PERIOD (10 * MS)
+#define DEPTH 8
+#define SOCKETS 2
+#define FIRST_OWN (1 + SOCKETS)
+
+static void *allocate(struct kunit *test, size_t size)
+{
+	void *memory = kunit_kzalloc(test, size, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, memory);
+	return memory;
+}
+
+static struct kpcm_session *make_session(struct kunit *test, u32 nr_cpus)
+{
+	struct kpcm_session *session = allocate(test, sizeof(*session));
+	u32 cpu;
+
+	mutex_init(&session->lock);
+	session->info.period_ns = PERIOD;
+	session->info.nr_values = FIRST_OWN + nr_cpus;
+	session->nr_sums = FIRST_OWN;
+	session->nr_feeds = nr_cpus;
+	session->feeds = allocate(test, nr_cpus * sizeof(*session->feeds));
+	session->history.mask = DEPTH - 1;
+	session->history.sample_size = kpcm_sample_size(FIRST_OWN + nr_cpus);
+	session->history.samples =
+		allocate(test, DEPTH * session->history.sample_size);
+
+	for (cpu = 0; cpu < nr_cpus; cpu++) {
+		struct kpcm_feed *feed =
+			allocate(test, struct_size(feed, slots, 1));
+
+		feed->nr_slots = 1;
+		feed->slots[0].socket = 1 + cpu % SOCKETS;
+		feed->slots[0].own = FIRST_OWN + cpu;
+		feed->queue.mask = DEPTH - 1;
+		feed->queue.record_size = kpcm_record_size(1);
+		feed->queue.records =
+			allocate(test, DEPTH * kpcm_record_size(1));
+		session->feeds[cpu] = feed;
+	}
+	return session;
+}
+
+static struct kpcm_record *push(struct kpcm_session *session, u32 cpu, u64 tick,
+				u64 total)
+{
+	struct kpcm_queue *queue = &session->feeds[cpu]->queue;
+	struct kpcm_record *record = kpcm_queue_reserve(queue);
+	u64 time_ns = tick * PERIOD;
+
+	if (!record)
+		return NULL;
+	*record = (struct kpcm_record){ tick, time_ns };
+	record->values[0] =
+		(struct pcm_value){ total, time_ns, time_ns, time_ns };
+	kpcm_queue_commit(queue);
+	return record;
+}
+
+static struct pcm_sample *fold(struct kpcm_session *session, u64 tick)
+{
+	mutex_lock(&session->lock);
+	kpcm_fold_until(session, tick);
+	mutex_unlock(&session->lock);
+	return kpcm_history_at(&session->history, session->history.newest);
+}
+
+static void sums_sockets_and_the_system(struct kunit *test)
+{
+	static const u32 sizes[] = { 2, 64, 512, PCM_MAX_CPUS };
+	u64 i, cpu;
+
+	for (i = 0; i < ARRAY_SIZE(sizes); i++) {
+		struct kpcm_session *session = make_session(test, sizes[i]);
+		u64 half = sizes[i] / 2;
+		struct pcm_value *values;
+
+		for (cpu = 0; cpu < sizes[i]; cpu++)
+			push(session, cpu, 1, cpu + 1);
+		EXPECT_U64(test, kpcm_fold_horizon(session, 5), 1);
+		values = kpcm_sample_values(fold(session, 1));
+		EXPECT_U64(test, values[0].total, half * (2 * half + 1));
+		EXPECT_U64(test, values[0].parts, 2 * half);
+		EXPECT_U64(test, values[1].total, half * half);
+		EXPECT_U64(test, values[2].total, half * (half + 1));
+		EXPECT_U64(test, values[2].time_ns, half * PERIOD);
+		EXPECT_U64(test, values[FIRST_OWN + 1].total, 2);
+	}
+}
+
+static void a_late_cpu_catches_up(struct kunit *test)
+{
+	struct kpcm_session *session = make_session(test, 2);
+	struct pcm_sample *sample;
+
+	push(session, 0, 1, 10);
+	EXPECT_U64(test, kpcm_fold_horizon(session, 1), 0);
+	sample = fold(session, 1);
+	EXPECT_U64(test, sample->flags, PCM_SAMPLE_PARTIAL);
+	EXPECT_U64(test, kpcm_sample_values(sample)->status, PCM_STATUS_LATE);
+	EXPECT_U64(test, kpcm_sample_values(sample)->covered_ns, PERIOD);
+	EXPECT_U64(test, kpcm_sample_values(sample)->expected_ns, 2 * PERIOD);
+
+	push(session, 0, 2, 20);
+	push(session, 1, 2, 200);
+	sample = fold(session, 2);
+	EXPECT_U64(test, sample->flags, 0);
+	EXPECT_U64(test, kpcm_sample_values(sample)->total, 220);
+	EXPECT_U64(test, kpcm_sample_values(sample)->covered_ns, 4 * PERIOD);
+}
+
+static void counts_ticks_that_nobody_served(struct kunit *test)
+{
+	struct kpcm_session *session = make_session(test, 1);
+	struct pcm_sample *sample;
+
+	push(session, 0, 1, 10);
+	push(session, 0, 1000000, 50);
+	sample = fold(session, 1000000);
+	EXPECT_U64(test, sample->seq, 2);
+	EXPECT_U64(test, sample->skipped, 999998);
+	EXPECT_U64(test, sample->time_ns, 1000000 * PERIOD);
+}
+
+static void absences_differ_in_coverage(struct kunit *test)
+{
+	struct kpcm_session *session = make_session(test, 2);
+	struct pcm_value *values;
+
+	push(session, 0, 1, 10)->absence = PCM_STATUS_OFFLINE;
+	push(session, 1, 1, 20)->absence = PCM_STATUS_EXCLUDED;
+	session->feeds[0]->cpu = -1;
+	session->feeds[1]->cpu = -1;
+	EXPECT_U64(test, kpcm_fold_horizon(session, 4), 4);
+	values = kpcm_sample_values(fold(session, 4));
+	EXPECT_U64(test, session->history.newest, 4);
+	EXPECT_U64(test, values[0].total, 30);
+	EXPECT_U64(test, values[1].expected_ns, PERIOD);
+	EXPECT_U64(test, values[2].expected_ns, 4 * PERIOD);
+	EXPECT_U64(test, values[2].covered_ns, PERIOD);
+}
+
+static void levels_take_the_highest_live_reading(struct kunit *test)
+{
+	struct kpcm_session *session = make_session(test, 3);
+	u32 cpu;
+
+	for (cpu = 0; cpu < 3; cpu++)
+		session->feeds[cpu]->slots[0].level = true;
+	push(session, 0, 1, 61);
+	push(session, 1, 1, 48);
+	push(session, 2, 1, 99)->absence = PCM_STATUS_OFFLINE;
+	EXPECT_U64(test, kpcm_sample_values(fold(session, 1))->total, 61);
+}
+
+static void a_full_queue_loses_detail_not_counts(struct kunit *test)
+{
+	struct kpcm_session *session = make_session(test, 1);
+	u64 tick;
+
+	for (tick = 1; tick < DEPTH; tick++)
+		KUNIT_EXPECT_TRUE(test, push(session, 0, tick, tick) != NULL);
+	KUNIT_EXPECT_TRUE(test, push(session, 0, DEPTH, DEPTH) == NULL);
+	fold(session, DEPTH);
+	push(session, 0, DEPTH + 1, DEPTH + 1);
+	EXPECT_U64(test, kpcm_sample_values(fold(session, DEPTH + 1))->total,
+		   DEPTH + 1);
+}
+
+static void history_tells_what_was_overwritten(struct kunit *test)
+{
+	struct kpcm_session *session = make_session(test, 1);
+	const struct kpcm_history *history = &session->history;
+	u64 tick;
+
+	for (tick = 1; tick <= 20; tick++) {
+		push(session, 0, tick, tick);
+		fold(session, tick);
+	}
+	EXPECT_U64(test, kpcm_history_oldest(history, 20), 14);
+	EXPECT_U64(test, kpcm_history_at(history, 14)->seq, 14);
+	KUNIT_EXPECT_TRUE(test, kpcm_history_intact(history, 14));
+	KUNIT_EXPECT_FALSE(test, kpcm_history_intact(history, 13));
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(sums_sockets_and_the_system),
+	KUNIT_CASE(a_late_cpu_catches_up),
+	KUNIT_CASE(counts_ticks_that_nobody_served),
+	KUNIT_CASE(absences_differ_in_coverage),
+	KUNIT_CASE(levels_take_the_highest_live_reading),
+	KUNIT_CASE(a_full_queue_loses_detail_not_counts),
+	KUNIT_CASE(history_tells_what_was_overwritten),
+	{}
+};
+
+struct kunit_suite kpcm_fold_suite = { .name = "fold", .test_cases = cases };
