@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include <endian.h>
 #include <fcntl.h>
 #include <jansson.h>
 #include <math.h>
@@ -131,35 +132,51 @@ char *json_quote(const char *text)
 	return copy;
 }
 
-#define TEN(p) p "0" p "1" p "2" p "3" p "4" p "5" p "6" p "7" p "8" p "9"
-static const char pairs[] = TEN("0") TEN("1") TEN("2") TEN("3") TEN("4")
-	TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
+#define EIGHT_DIGITS 100000000
+#define ZEROS 0x3030303030303030
 
-static const uint64_t powers[20] = {
-	1e0,  1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8,  1e9,
-	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
-};
+static const uint32_t powers[] = { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8 };
 
-/* Exactly @count digits, with zeros in front. */
-static char *put_digits(char *at, uint64_t number, unsigned int count)
+/*
+ * A number's eight digits, the first in the lowest byte. Each step halves all
+ * the groups at once: 10486 / 2^20 is 1/100, and 103 / 2^10 is 1/10.
+ */
+static inline uint64_t spread(uint32_t number)
 {
-	char *end = at + count, *next = end;
+	uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+	uint64_t high = fours * 10486 >> 20 & 0x0000007f0000007f;
+	uint64_t twos = high | (fours - 100 * high) << 16;
 
-	for (; next - at > 1; number /= 100) {
-		next -= 2;
-		memcpy(next, &pairs[number % 100 * 2], 2);
-	}
-	if (next > at)
-		*at = (char)('0' + number);
-	return end;
+	high = twos * 103 >> 10 & 0x000f000f000f000f;
+	return high | (twos - 10 * high) << 8;
+}
+
+/* Puts the last @count of them, though it stores eight bytes. */
+static inline char *put_digits(char *at, uint64_t digits, unsigned int count)
+{
+	digits = htole64((digits | ZEROS) >> (64 - 8 * count));
+	memcpy(at, &digits, sizeof(digits));
+	return at + count;
+}
+
+static inline char *put_short(char *at, uint32_t number)
+{
+	uint64_t digits = spread(number);
+
+	return put_digits(at, digits,
+			  8 - __builtin_ctzll(digits | 1ULL << 56) / 8);
+}
+
+__attribute__((noinline)) static char *put_long(char *at, uint64_t number)
+{
+	at = put_u64(at, number / EIGHT_DIGITS);
+	return put_digits(at, spread(number % EIGHT_DIGITS), 8);
 }
 
 char *put_u64(char *at, uint64_t number)
 {
-	/* 1233 / 4096 is log10(2), so this is right or one too few. */
-	unsigned int count = (64 - __builtin_clzll(number | 1)) * 1233 >> 12;
-
-	return put_digits(at, number, count + ((number | 1) >= powers[count]));
+	return number < EIGHT_DIGITS ? put_short(at, number) :
+				       put_long(at, number);
 }
 
 static char *put_exponent(char *at, double number)
@@ -169,7 +186,7 @@ static char *put_exponent(char *at, double number)
 
 char *put_fixed(char *at, double number, unsigned int decimals)
 {
-	double scaled = fabs(number) * (double)(int64_t)powers[decimals] + 0.5;
+	double scaled = fabs(number) * powers[decimals] + 0.5;
 	uint64_t digits;
 
 	if (!(scaled < 9e18))
@@ -181,7 +198,7 @@ char *put_fixed(char *at, double number, unsigned int decimals)
 	if (!decimals)
 		return at;
 	*at++ = '.';
-	return put_digits(at, digits % powers[decimals], decimals);
+	return put_digits(at, spread(digits % powers[decimals]), decimals);
 }
 
 char *put_real(char *at, double number)
@@ -202,5 +219,5 @@ char *put_seconds(char *at, uint64_t ns)
 
 	at = put_u64(at, us / 1000000);
 	*at++ = '.';
-	return put_digits(at, us % 1000000, 6);
+	return put_digits(at, spread(us % 1000000), 6);
 }

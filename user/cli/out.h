@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 #define OUT_SIZE (256 << 10)
-/* Enough for any number, and a few characters around it. */
+/* What a put function may overwrite, and a few characters more. */
 #define NUMBER_ROOM 40
 
 struct out {
@@ -59,7 +59,7 @@ void out_plain_text(struct out *out, const char *text);
 char *json_quote(const char *text);
 
 char *put_u64(char *at, uint64_t number);
-/* With up to 9 decimals, or an exponent if that would pass 19 digits. */
+/* With up to 8 decimals, or an exponent if that would pass 19 digits. */
 char *put_fixed(char *at, double number, unsigned int decimals);
 /* For programs: at least 5 significant digits, and no trailing zeros. */
 char *put_real(char *at, double number);

@@ -71,12 +71,18 @@ void report_load(struct report *report)
 float row_coverage(const struct report *report, size_t row)
 {
 	const struct kpcm_value *values = row_values(report, row);
-	float least = 2;
+	size_t nr_missing = 0;
+	float least = 1;
 
-	for (size_t i = 0; i < report->nr_columns; i++)
-		if (values[i].coverage < least && !isnan(values[i].value))
+	for (size_t i = 0; i < report->nr_columns; i++) {
+		if (!values[i].status)
+			continue;
+		if (isnan(values[i].value))
+			nr_missing++;
+		else if (values[i].coverage < least)
 			least = values[i].coverage;
-	return least > 1 ? 0 : least;
+	}
+	return nr_missing == report->nr_columns ? 0 : least;
 }
 
 char *put_coverage(char *at, float coverage)

@@ -187,6 +187,10 @@ static int refused(const struct site *site, struct kp_counter *counter, int err)
 			"perf needs a descriptor for each event on each CPU: raise 'ulimit -n', or load the kpcm module");
 	if (err == -EACCES || err == -EPERM)
 		denied(site->group.cpu >= 0);
+	else if (site->group.flags && (err == -ENOENT || err == -EBADF))
+		kp_set_error(
+			"the cgroup lacks the perf_event controller, or unit %s the event: see /proc/cgroups",
+			event->unit);
 	else if (err == -EBUSY)
 		kp_set_error(
 			"another program has reserved unit %s: see 'kpcm doctor'",
