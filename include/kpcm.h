@@ -126,6 +126,9 @@ const struct kpcm_cpu *kpcm_cpu(const struct kpcm_machine *machine,
 const struct kpcm_unit *kpcm_unit(const struct kpcm_machine *machine,
 				  size_t index);
 
+/* Marks the CPUs of a list such as "0,4-7", whether or not they exist. */
+int kpcm_parse_cpus(const char *list, bool listed[KPCM_MAX_CPUS]);
+
 /* The rate of the TSC; 0 where there is none. */
 double kpcm_tsc_hz(struct kpcm_machine *machine);
 
@@ -340,6 +343,7 @@ enum kpcm_status {
 	KPCM_ABSENT, /* such as an empty channel: it adds nothing to a sum */
 	KPCM_OTHER_SCOPE, /* it is not measured for this kind of row */
 	KPCM_UNDEFINED, /* a division by zero, or the like */
+	KPCM_TOO_SHORT, /* a region, beside the step of its counter */
 };
 
 struct kpcm_value {
@@ -369,6 +373,133 @@ void kpcm_between(struct kpcm_monitor *monitor,
 		  const struct kpcm_snapshot *before,
 		  const struct kpcm_snapshot *after, size_t row,
 		  struct kpcm_value *values);
+
+/* Meters: snapshots with no set-up, asked by name. See kpcm_meter(3). */
+
+struct kpcm_meter;
+
+/*
+ * Counts the whole machine. The lists are as the tool's -m and -e; with both
+ * NULL it measures IPC, frequency, cache hits, memory bandwidth and power.
+ */
+int kpcm_meter_open(const char *metrics, const char *events,
+		    struct kpcm_meter **meter);
+void kpcm_meter_close(struct kpcm_meter *meter);
+/* The meter owns these. They tell the topology, the rows and the columns. */
+struct kpcm_machine *kpcm_meter_machine(const struct kpcm_meter *meter);
+struct kpcm_monitor *kpcm_meter_monitor(const struct kpcm_meter *meter);
+
+/* A fresh reading of all parts of the machine. */
+int kpcm_meter_snapshot(struct kpcm_meter *meter,
+			struct kpcm_snapshot **snapshot);
+/* @scope is a row's name. It fails as kpcm_region_read() does. */
+int kpcm_meter_read(struct kpcm_meter *meter,
+		    const struct kpcm_snapshot *before,
+		    const struct kpcm_snapshot *after, const char *scope,
+		    const char *metric, double *value);
+
+/* Intel PCM's C interface, for one thread at a time. See pcm_c(3). */
+
+int pcm_c_build_core_event(uint8_t index, const char *event);
+int pcm_c_init(void);
+void pcm_c_start(void);
+void pcm_c_stop(void);
+/* UINT64_MAX if there is no such count; kpcm_error() then says why. */
+uint64_t pcm_c_get_cycles(uint32_t cpu);
+uint64_t pcm_c_get_instr(uint32_t cpu);
+uint64_t pcm_c_get_core_event(uint32_t cpu, uint32_t index);
+
+/* Code regions, for any thread and with no set-up. See kpcm_region(3). */
+
+#define KPCM_MAX_REGIONS 65536
+#define KPCM_MAX_REGION_NAME 255
+/* In a region with more, threads that end count only in its total. */
+#define KPCM_MAX_REGION_THREADS 4096
+
+struct kpcm_region;
+
+/* The same name gives the same region. NULL, with errno, for a bad name. */
+struct kpcm_region *kpcm_region_get(const char *name);
+/* Calls add up. Of a region within itself, the outermost call counts. */
+int kpcm_region_begin(struct kpcm_region *region);
+int kpcm_region_end(struct kpcm_region *region);
+
+/*
+ * A metric, an event, "time_s" or "calls", over all threads' ended calls. Core
+ * counts are those threads' own. Memory and energy are the whole machine's,
+ * while any thread was inside.
+ *
+ * On failure the value is NaN. -ENOENT: it is not selected. -EOPNOTSUPP: it
+ * cannot be measured here. -ENODATA: it is missing, as in too short a region.
+ */
+int kpcm_region_read(struct kpcm_region *region, const char *metric,
+		     double *value);
+/* The same, with its coverage and status. */
+int kpcm_region_value(struct kpcm_region *region, const char *metric,
+		      struct kpcm_value *value);
+/* Forgets this thread's calls and, once no thread has any, all the rest. */
+int kpcm_region_reset(struct kpcm_region *region);
+
+/*
+ * Optional; once, before the first region begins. Any list may be NULL. These
+ * and $KPCM_METRICS, $KPCM_EVENTS and $KPCM_GROUP together replace the default.
+ */
+int kpcm_regions_select(const char *metrics, const char *events,
+			const char *groups);
+
+static inline struct kpcm_region *kpcm_scope_begin(const char *name)
+{
+	struct kpcm_region *region = kpcm_region_get(name);
+
+	kpcm_region_begin(region);
+	return region;
+}
+
+static inline void kpcm_scope_end(struct kpcm_region **region)
+{
+	kpcm_region_end(*region);
+}
+
+#define KPCM_JOIN_(a, b) a##b
+#define KPCM_JOIN(a, b) KPCM_JOIN_(a, b)
+/* Begins a region that ends with the enclosing block, however that is left. */
+#define KPCM_REGION(name)                                                     \
+	__attribute__((cleanup(kpcm_scope_end), unused)) struct kpcm_region * \
+	KPCM_JOIN(kpcm_scope_, __COUNTER__) = kpcm_scope_begin(name)
+
+enum kpcm_region_kind {
+	KPCM_REGION_THREAD, /* its own time and core counts */
+	KPCM_REGION_SOCKET, /* all that ran there while any thread was inside */
+	KPCM_REGION_TOTAL, /* what kpcm_region_read() gives */
+};
+
+/* It lasts until the visit returns. The first column is "time_s". */
+struct kpcm_region_row {
+	const char *region;
+	enum kpcm_region_kind kind;
+	pid_t process;
+	pid_t thread;
+	unsigned int cpu; /* where the thread first began the region */
+	unsigned int socket;
+	uint64_t calls;
+	size_t nr_columns;
+	const struct kpcm_column *columns;
+	const struct kpcm_value *values;
+};
+
+typedef int kpcm_region_visit(const struct kpcm_region_row *row, void *data);
+
+/*
+ * Visits a region's threads, sockets and total or, with NULL, every region's,
+ * until a visit's result is not 0; returns that.
+ */
+int kpcm_region_each(struct kpcm_region *region, kpcm_region_visit *visit,
+		     void *data);
+
+/* A process appends its rows at exit to the file that this variable names. */
+#define KPCM_REGIONS_FILE "KPCM_REGIONS_FILE"
+/* Visits them. -ECANCELED, with its message, if a process could not measure. */
+int kpcm_regions_load(const char *path, kpcm_region_visit *visit, void *data);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

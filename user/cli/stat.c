@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "regions.h"
 #include "stat.h"
 
 static const char *const machine_metrics[] = {
@@ -223,6 +224,8 @@ int stat_main(int argc, char **argv)
 	struct out *out;
 
 	parse_stat_options(argc, argv, &run.options);
+	if (options->regions)
+		regions_prepare(options);
 	run.machine = open_machine(options->source, options->event_folder);
 	check(kpcm_monitor_new(run.machine, &options->config, &run.monitor));
 	add_columns(&run);
@@ -232,7 +235,9 @@ int stat_main(int argc, char **argv)
 		       options->command ? STDERR_FILENO : STDOUT_FILENO);
 	prepare_process();
 
-	if (start(&run))
+	if (options->regions)
+		status = regions_measure(options, out);
+	else if (start(&run))
 		status = measure(&run, out, watch);
 	else if (options->command)
 		status = command_wait(command_start(options->command), NULL);

@@ -20,6 +20,7 @@ struct stat_options {
 	const char *output;
 	const char *event_folder;
 	char **command;
+	bool regions;
 };
 
 void parse_stat_options(int argc, char **argv, struct stat_options *options);

@@ -25,6 +25,7 @@ static const char usage[] =
 	"  -p, --pid PID        follow a process\n"
 	"      --cgroup PATH    follow a cgroup\n"
 	"      -- COMMAND...    follow a command; without -I, one summary\n"
+	"      --regions        report the code regions of the command\n"
 	"      --via SOURCE     auto, ioctl, netlink or perf\n"
 	"      --engine ENGINE  auto, shared or direct\n"
 	"      --event-folder DIR  more event names, from vendors' JSON\n"
@@ -35,6 +36,7 @@ enum {
 	PER = 256,
 	FORMAT,
 	CGROUP,
+	REGIONS,
 	VIA,
 	ENGINE,
 	EVENT_FOLDER
@@ -51,6 +53,7 @@ static const struct option longs[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "pid", required_argument, NULL, 'p' },
 	{ "cgroup", required_argument, NULL, CGROUP },
+	{ "regions", no_argument, NULL, REGIONS },
 	{ "via", required_argument, NULL, VIA },
 	{ "engine", required_argument, NULL, ENGINE },
 	{ "event-folder", required_argument, NULL, EVENT_FOLDER },
@@ -118,6 +121,9 @@ static void take_option(struct stat_options *options, int option)
 	case CGROUP:
 		set_target(config, KPCM_TARGET_CGROUP);
 		config->cgroup = optarg;
+		break;
+	case REGIONS:
+		options->regions = true;
 		break;
 	case VIA:
 		options->source = parse_source(optarg);

@@ -36,6 +36,7 @@ const char *kpcm_status_name(enum kpcm_status status)
 		[KPCM_ABSENT] = "absent",
 		[KPCM_OTHER_SCOPE] = "other-scope",
 		[KPCM_UNDEFINED] = "undefined",
+		[KPCM_TOO_SHORT] = "too-short",
 	};
 
 	return status < ARRAY_SIZE(names) ? names[status] : "unknown";

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "monitor.h"
+#include "selection.h"
+
+#define BLANKS " \t\r\n"
+
+/* Exact, if there is such a column: ":H" and ":h" need not be the same. */
+static int index_of(const struct kpcm_monitor *monitor, const char *name)
+{
+	int alike = -1;
+
+	for (size_t i = monitor->nr_columns; i--;) {
+		if (!strcmp(monitor->columns[i].info.name, name))
+			return (int)i;
+		if (kp_same_name(monitor->columns[i].info.name, name))
+			alike = (int)i;
+	}
+	return alike;
+}
+
+/* Takes a metric, a family or "all". */
+static int add_metrics(struct kpcm_monitor *monitor, const char *name)
+{
+	const struct kpcm_machine *machine = monitor->request.machine;
+	bool known = false;
+
+	for (size_t i = 0; i < machine->nr_metrics; i++) {
+		const struct kpcm_metric *metric = &machine->metrics[i];
+		int result = 0;
+
+		if (!kp_same_name(name, metric->name) &&
+		    !kp_same_name(name, metric->family) &&
+		    !kp_same_name(name, "all"))
+			continue;
+		known = true;
+		if (index_of(monitor, metric->name) < 0)
+			result = kpcm_add_metric(monitor, metric->name);
+		if (result < 0)
+			return result;
+	}
+	return known ? 0 : kpcm_add_metric(monitor, name);
+}
+
+static int add_list(struct kpcm_monitor *monitor, const char *list,
+		    int (*add)(struct kpcm_monitor *, const char *))
+{
+	int result = 0;
+
+	while (result >= 0 && list && *(list += strspn(list, BLANKS ","))) {
+		size_t length = 0;
+		char *name;
+
+		/* Commas between slashes belong to an event's terms. */
+		for (bool inside = false;
+		     list[length] && (inside || list[length] != ','); length++)
+			inside ^= list[length] == '/';
+		name = strndup(list, length);
+		if (!name)
+			return kp_no_memory();
+		list += length;
+		while (strchr(BLANKS, name[length - 1]))
+			name[--length] = '\0';
+		if (index_of(monitor, name) < 0)
+			result = add(monitor, name);
+		free(name);
+	}
+	return result < 0 ? result : 0;
+}
+
+int kp_select(struct kpcm_monitor *monitor, const char *metrics,
+	      const char *events)
+{
+	return add_list(monitor, metrics, add_metrics) ?:
+		       add_list(monitor, events, kpcm_add_event);
+}
+
+int kp_column_find(const struct kpcm_monitor *monitor, const char *name)
+{
+	int index = index_of(monitor, name), length = 0;
+	char names[256] = "";
+
+	if (index >= 0)
+		return index;
+	for (size_t i = 0; i < monitor->nr_columns && length < 200; i++)
+		length += snprintf(names + length, sizeof(names) - length,
+				   "%s%.48s", i ? ", " : "",
+				   monitor->columns[i].info.name);
+	return kp_fail(ENOENT, "'%.64s' is not among what is measured: %s%s",
+		       name, names, length < 200 ? "" : ", ...");
+}
+
+int kp_value_check(const struct kpcm_column *column,
+		   const struct kpcm_value *value)
+{
+	if (column->problem)
+		return kp_fail(EOPNOTSUPP, "cannot measure %s: %s",
+			       column->name, column->problem);
+	if (!isnan(value->value))
+		return 0;
+	return kp_fail(ENODATA, "%s has no value: %s", column->name,
+		       value->status == KPCM_TOO_SHORT ?
+			       "the span is too short for its counter" :
+			       kpcm_status_name(value->status));
+}
