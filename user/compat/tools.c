@@ -5,6 +5,9 @@
 
 /* "make install-links" reads the names: keep each row on one line. */
 static const struct tool tools[] = {
+	{ "pcm", pcm_main },
+	{ "pcm-memory", pcm_memory_main },
+	{ "pcm-bw-histogram", pcm_histogram_main },
 	{},
 };
 

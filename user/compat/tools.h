@@ -11,4 +11,8 @@ struct tool {
 /* NULL if kpcm replaces no program of that name. */
 const struct tool *find_tool(const char *name);
 
+int pcm_main(int argc, char **argv);
+int pcm_memory_main(int argc, char **argv);
+int pcm_histogram_main(int argc, char **argv);
+
 #endif /* TOOLS_H */

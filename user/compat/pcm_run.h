@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What Intel PCM's sampling tools share. A tool reads its options, opens the
+ * machine, asks for its columns, starts, lays out its sheet, and samples.
+ */
+#ifndef PCM_RUN_H
+#define PCM_RUN_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/loop.h"
+#include "sheet.h"
+#include "tools.h"
+
+/* The common options that not every tool has. */
+#define PCM_CSV (1U << 0)
+#define PCM_PID (1U << 1)
+
+struct pcm_run {
+	const char *usage;
+	unsigned int takes;
+	char **argv; /* at the option in hand */
+
+	struct kpcm_config config;
+	double default_delay; /* in seconds; 0 for 1 */
+	bool csv;
+	bool silent;
+	const char *output;
+	char **command;
+	const char *shown_cpus; /* a list; NULL for all */
+
+	struct kpcm_machine *machine;
+	struct kpcm_monitor *monitor;
+	struct out *out;
+	struct sheet sheet;
+	struct loop loop;
+	unsigned int told; /* of the sheet's doubts */
+	/* Runs after a sample's values are loaded, and before it is written. */
+	void (*on_sample)(struct pcm_run *run);
+};
+
+/* pcm_options.c */
+
+/* Moves on to the next option. False at their end. */
+bool pcm_next_option(struct pcm_run *run);
+/* Whether the option is one of @names, which spaces separate. */
+bool pcm_flag(const struct pcm_run *run, const char *names);
+/* Its value, after "=" or in the next word; NULL if it is another option. */
+char *pcm_argument(struct pcm_run *run, const char *names);
+/* Takes an option that every tool has, or dies. */
+void pcm_common_option(struct pcm_run *run);
+/* Decimal or 0x; dies if it is not one, or is above @limit. */
+uint64_t pcm_number(const char *what, const char *text, uint64_t limit);
+/* Prints the usage or the release, and exits. */
+__attribute__((noreturn)) void pcm_help(const char *usage);
+__attribute__((noreturn)) void pcm_version(void);
+
+/* pcm_run.c */
+
+/* Dies of a library error. Intel's tools exit 1 whatever the cause. */
+int pcm_check(int result);
+
+/* Opens the machine, and a monitor with @rows and the system's. */
+void pcm_open(struct pcm_run *run, unsigned int rows);
+/* Adds the quantities of user/data/pcm.txt, named without their prefix. */
+void pcm_want(struct pcm_run *run, const char *names);
+/* Whether the machine has such a quantity, without adding it. */
+bool pcm_has(struct pcm_run *run, const char *name);
+/* Adds a column that depends on an option. Returns its index. */
+__attribute__((format(printf, 3, 4))) int
+pcm_formula(struct pcm_run *run, const char *name, const char *format, ...);
+/* Dies, saying that @what is missing, unless it can measure @needed. */
+void pcm_start(struct pcm_run *run, const char *needed, const char *what);
+/* Writes the sheet for each sample, then closes all. Returns the status. */
+int pcm_sample(struct pcm_run *run);
+void pcm_close(struct pcm_run *run);
+/* For a value that no sheet writes: says, once, if it is an estimate. */
+void pcm_heed(struct pcm_run *run, const struct kpcm_value *value);
+
+static inline bool pcm_is(const struct pcm_run *run, const char *tag)
+{
+	return kpcm_has_tag(run->machine, tag);
+}
+
+/* A memory channel's box. Returns its number, or -1 if it has no channel. */
+int pcm_channel(const struct pcm_run *run, const struct row *box);
+
+/* pcm_grid.c: a line for each CPU, then one for their total. */
+
+struct grid_column {
+	const char *title;
+	const char *csv_title; /* NULL if it is the same */
+	const char *name;
+	const char *style; /* "" or "%"; for a count, NULL */
+};
+
+void pcm_grid(struct pcm_run *run, const struct grid_column *columns,
+	      size_t count, const char *count_style);
+
+#endif /* PCM_RUN_H */
