@@ -356,7 +356,8 @@ const char *kpcm_status_name(enum kpcm_status status);
 
 /*
  * These fill one value for each column: over the latest sample's interval, or
- * from the start to that sample. Neither allocates or enters the kernel.
+ * from the start to that sample. Neither allocates or enters the kernel. In a
+ * row that does not exist, or before the start, every value is missing.
  */
 void kpcm_values(struct kpcm_monitor *monitor, size_t row,
 		 struct kpcm_value *values);

@@ -104,6 +104,14 @@ needs_perf() {
 	[ "$output" = time_s,interval_s,scope,busy_pct,coverage ]
 }
 
+@test "a signal ends it even if nobody reads the output" {
+	mkfifo "$BATS_TEST_TMPDIR/pipe"
+	exec 7<>"$BATS_TEST_TMPDIR/pipe"
+	run -1 timeout --preserve-status -k 30 1 kpcm -m busy_pct -I 100us \
+		--format json -o "$BATS_TEST_TMPDIR/pipe"
+	[[ $output == *'nobody reads'* ]]
+}
+
 @test "a command keeps its streams, environment, limits and status" {
 	local show='cat; env | grep -v ^_= | sort; ulimit -n; ls /proc/self/fd
 		grep ^Sig[IB] /proc/self/status; exit 7'

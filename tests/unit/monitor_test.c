@@ -308,6 +308,23 @@ TEST(core_types_add_their_own_definitions)
 	assert_near(get("system", 0).value, 40);
 }
 
+TEST(misuse_is_harmless)
+{
+	struct kpcm_sample sample;
+	struct kpcm_value value;
+
+	create("skx", SYSTEM, 0);
+	assert_ok(kpcm_add_event(monitor, "cycles"));
+	assert_fails(kpcm_next(monitor, &sample), ENXIO, "not running");
+	kpcm_values(monitor, 0, &value);
+	assert_missing(value, KPCM_OTHER_SCOPE);
+	assert_ok(kpcm_start(monitor));
+	assert_fails(kpcm_start(monitor), EBUSY, "already");
+	assert_fails(kpcm_add_event(monitor, "tsc"), EBUSY, "already");
+	kpcm_totals(monitor, 1, &value);
+	assert_missing(value, KPCM_OTHER_SCOPE);
+}
+
 TEST(a_refused_column_leaves_no_counter)
 {
 	char name[32];
@@ -340,6 +357,7 @@ int main(void)
 		MONITOR_TEST(absent_channels_add_nothing),
 		MONITOR_TEST(a_core_type_that_lacks_an_event),
 		MONITOR_TEST(core_types_add_their_own_definitions),
+		MONITOR_TEST(misuse_is_harmless),
 		MONITOR_TEST(a_refused_column_leaves_no_counter),
 	};
 

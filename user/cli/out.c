@@ -18,7 +18,9 @@ struct out *out_open(const char *path, int fd)
 {
 	struct out *out = must(malloc(sizeof(*out)));
 
-	if (path)
+	if (path && !strcmp(path, "-"))
+		fd = STDOUT_FILENO;
+	else if (path)
 		fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	if (fd < 0)
 		die(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
@@ -35,6 +37,9 @@ static void write_failed(void)
 
 void out_flush(struct out *out)
 {
+	/* A signal to stop repeats each second: a stalled reader gets three. */
+	int patience = 3;
+
 	for (const char *from = out->buffer; from < out->at;) {
 		ssize_t done = write(out->fd, from, out->at - from);
 		struct pollfd room = { .fd = out->fd, .events = POLLOUT };
@@ -45,6 +50,9 @@ void out_flush(struct out *out)
 			poll(&room, 1, -1);
 		else if (errno != EINTR)
 			write_failed();
+		if (from < out->at && stop_signal && !patience--)
+			die(EXIT_FAILURE,
+			    "stopped, with output that nobody reads");
 	}
 	out->at = out->buffer;
 }

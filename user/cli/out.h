@@ -22,7 +22,7 @@ struct out {
 	char buffer[OUT_SIZE];
 };
 
-/* Writes to the file @path or, if that is NULL, to @fd. */
+/* Writes to the file @path or, if that is NULL, to @fd. "-" is stdout. */
 struct out *out_open(const char *path, int fd);
 /* These die if a write fails. */
 void out_flush(struct out *out);

@@ -112,7 +112,7 @@ static void take_option(struct stat_options *options, int option)
 		options->format = parse_format(optarg);
 		break;
 	case 'o':
-		options->output = strcmp(optarg, "-") ? optarg : "/dev/stdout";
+		options->output = optarg;
 		break;
 	case 'p':
 		set_target(config, KPCM_TARGET_PROCESS);

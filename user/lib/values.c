@@ -198,9 +198,16 @@ static void evaluate(struct kpcm_monitor *monitor, struct span span, size_t row,
 {
 	const struct kp_column *column = monitor->columns;
 	size_t nr_inputs = monitor->nr_inputs;
-	struct kp_cell *cells = &monitor->cells[row * nr_inputs];
 	struct kpcm_value *loaded = monitor->loaded;
+	struct kp_cell *cells;
 
+	if (!monitor->running || row >= monitor->nr_rows) {
+		for (size_t i = 0; i < monitor->nr_columns; i++)
+			values[i] =
+				(struct kpcm_value){ NAN, 0, KPCM_OTHER_SCOPE };
+		return;
+	}
+	cells = &monitor->cells[row * nr_inputs];
 	span.ns = (double)(int64_t)(span.after->time_ns - span.before->time_ns);
 	for (size_t i = 0; i < nr_inputs; i++)
 		load(monitor, &cells[i], &span, &loaded[i]);
