@@ -269,6 +269,13 @@ int kpcm_add_event(struct kpcm_monitor *monitor, const char *name);
 int kpcm_add_formula(struct kpcm_monitor *monitor, const char *name,
 		     const char *unit, const char *formula);
 
+/*
+ * Adds metrics, families of them or "all", and then events; each name once.
+ * Either list, which has commas between its names, may be NULL.
+ */
+int kpcm_add_lists(struct kpcm_monitor *monitor, const char *metrics,
+		   const char *events);
+
 /* Names a formula for later ones. It costs no counter until one uses it. */
 int kpcm_define(struct kpcm_monitor *monitor, const char *name,
 		const char *formula);
@@ -311,6 +318,61 @@ const struct kpcm_column *kpcm_column(const struct kpcm_monitor *monitor,
 				      size_t index);
 const struct kpcm_row *kpcm_row(const struct kpcm_monitor *monitor,
 				size_t index);
+
+/* Groups, in LIKWID's format: see docs/groups.md */
+
+struct kpcm_group;
+
+struct kpcm_group_item {
+	const char *name;
+	const char *counter; /* of an event, such as "PMC0"; else NULL */
+	enum kpcm_scope scope; /* of the narrowest unit that it counts on */
+};
+
+struct kpcm_group_info {
+	const char *name;
+	const char *path; /* or "built-in"; empty for a list of events */
+	const char *summary;
+	const char *help;
+	const struct kpcm_group_item *events;
+	size_t nr_events;
+	const struct kpcm_group_item *metrics;
+	size_t nr_metrics;
+	const char *const *warnings; /* each with its file, line and cause */
+	size_t nr_warnings;
+};
+
+/*
+ * Takes a group's name, a file, or a list EVENT:COUNTER[:OPTION],... An unknown
+ * event or an undefined variable is a warning, and what depends on it is
+ * missing; bad syntax is an error. Free it before the machine.
+ */
+int kpcm_group_load(struct kpcm_machine *machine, const char *name,
+		    struct kpcm_group **group);
+void kpcm_group_free(struct kpcm_group *group);
+const struct kpcm_group_info *kpcm_group_info(const struct kpcm_group *group);
+
+/* Like kpcm_event_each(), by name. The infos have no items or warnings. */
+int kpcm_group_each(struct kpcm_machine *machine,
+		    int (*visit)(const struct kpcm_group_info *, void *),
+		    void *data);
+
+/* The events come before the metrics. A group with no metrics implies it. */
+#define KPCM_GROUP_EVENTS (1U << 0)
+/* Leaves out what repeats a column, and renames what only shares its name. */
+#define KPCM_GROUP_MERGE (1U << 1)
+
+/*
+ * Adds a column for each metric, and returns the first one's index. The monitor
+ * does not need the group afterwards.
+ */
+int kpcm_add_group(struct kpcm_monitor *monitor, const struct kpcm_group *group,
+		   unsigned int flags);
+
+/* LIKWID's name for this processor's folder of groups, such as "skylakeX". */
+const char *kpcm_likwid_arch(const struct kpcm_machine *machine);
+/* Rewrites a name in place: "l1d.replacement" becomes "L1D_REPLACEMENT". */
+void kpcm_likwid_spelling(char *name);
 
 /* Samples */
 

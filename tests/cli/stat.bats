@@ -44,7 +44,7 @@ needs_perf() {
 	refused 'nearest: busy_pct' -m bussy_pct -- echo ran
 	refused 'nearest: page-faults' -e page-fault
 	refused 'unknown unit' -e nothing/event=1/
-	refused 'is empty' -e page-faults,
+	refused 'is empty' -e ''
 }
 
 @test "with nothing to measure it exits 1 and says why" {

@@ -1,24 +1,23 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* "kpcm stat": reports samples until a count, a signal or a process ends it. */
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "loop.h"
 #include "regions.h"
 #include "stat.h"
 
+/* The defaults, each in two parts: the sum of memory traffic may go between. */
 static const char *const machine_metrics[] = {
-	"ipc",	       "core_ghz",	"busy_pct",
-	"llc_hit_pct", "mem_read_mb_s", "mem_write_mb_s",
-	"package_w",   "dram_w",	"temp_c",
-	NULL,
+	"ipc,core_ghz,busy_pct,llc_hit_pct,mem_read_mb_s,mem_write_mb_s",
+	"package_w,dram_w,temp_c",
 };
 
 static const char *const summary_metrics[] = {
-	"ipc",		 "core_ghz",	   "topdown",	"memory_bound_pct",
-	"mem_read_mb_s", "mem_write_mb_s", "package_w", NULL,
+	"ipc,core_ghz,topdown,memory_bound_pct,mem_read_mb_s,mem_write_mb_s",
+	"package_w",
 };
 
 struct stat_run {
@@ -26,38 +25,8 @@ struct stat_run {
 	struct kpcm_machine *machine;
 	struct kpcm_monitor *monitor;
 	struct report report;
-	struct kpcm_sample sample;
+	struct loop loop;
 };
-
-/* JSON's keys must differ. */
-static bool has_column(const struct kpcm_monitor *monitor, const char *name)
-{
-	const struct kpcm_column *column;
-
-	for (size_t i = 0; (column = kpcm_column(monitor, i)); i++)
-		if (!strcmp(column->name, name))
-			return true;
-	return false;
-}
-
-/* Takes a metric, a family or "all". */
-static void add_metrics(struct stat_run *run, const char *name)
-{
-	const struct kpcm_metric *metric;
-	bool known = false;
-
-	for (size_t i = 0; (metric = kpcm_metric(run->machine, i)); i++) {
-		if (strcasecmp(name, metric->name) != 0 &&
-		    strcasecmp(name, metric->family) != 0 &&
-		    strcasecmp(name, "all") != 0)
-			continue;
-		known = true;
-		if (!has_column(run->monitor, metric->name))
-			check(kpcm_add_metric(run->monitor, metric->name));
-	}
-	if (!known)
-		check(kpcm_add_metric(run->monitor, name));
-}
 
 static bool lacks(struct stat_run *run, const char *metric)
 {
@@ -72,17 +41,15 @@ static bool lacks(struct stat_run *run, const char *metric)
 static void add_defaults(struct stat_run *run)
 {
 	const struct kpcm_config *config = &run->options.config;
+	const char *const *parts = config->period_ns ? machine_metrics :
+						       summary_metrics;
 
-	for (const char *const *name = config->period_ns ? machine_metrics :
-							   summary_metrics;
-	     *name; name++) {
-		add_metrics(run, *name);
-		/* Some have only the sum, and that only by time-sharing. */
-		if (!strcmp(*name, "mem_write_mb_s") && lacks(run, *name) &&
-		    config->engine != KPCM_ENGINE_DIRECT &&
-		    !lacks(run, "mem_mb_s"))
-			add_metrics(run, "mem_mb_s");
-	}
+	check(kpcm_add_lists(run->monitor, parts[0], NULL));
+	/* Some have only the sum, and that only by time-sharing. */
+	if (lacks(run, "mem_read_mb_s") && !lacks(run, "mem_mb_s") &&
+	    config->engine != KPCM_ENGINE_DIRECT)
+		check(kpcm_add_metric(run->monitor, "mem_mb_s"));
+	check(kpcm_add_lists(run->monitor, parts[1], NULL));
 }
 
 static void add_columns(struct stat_run *run)
@@ -90,15 +57,14 @@ static void add_columns(struct stat_run *run)
 	for (size_t i = 0; i < run->options.nr_lists; i++) {
 		struct column_list *list = &run->options.lists[i];
 
-		for (const char *name; (name = next_item(&list->text));) {
-			if (list->option == 'm')
-				add_metrics(run, name);
-			else if (!has_column(run->monitor, name))
-				check(kpcm_add_event(run->monitor, name));
-		}
+		check(kpcm_add_lists(run->monitor,
+				     list->option == 'm' ? list->text : NULL,
+				     list->option == 'e' ? list->text : NULL));
 	}
 	if (!run->options.nr_lists)
 		add_defaults(run);
+	if (!kpcm_nr_columns(run->monitor))
+		die(EXIT_USAGE, "the list of metrics or events is empty");
 }
 
 /* Returns false if there is nothing to measure. */
@@ -120,56 +86,12 @@ static bool start(struct stat_run *run)
 	return !err;
 }
 
-static void write_sample(struct stat_run *run)
+static void write_sample(void *data, const struct kpcm_sample *sample)
 {
+	struct stat_run *run = data;
+
 	report_load(&run->report);
-	run->options.format->sample(&run->report, &run->sample);
-}
-
-/* Waits for a sample, or for the end of the process behind @watch. */
-static bool has_ended(const struct stat_run *run, int watch)
-{
-	struct pollfd fds[] = { { watch, POLLIN, 0 },
-				{ kpcm_fd(run->monitor), POLLIN, 0 } };
-
-	while (poll(fds, ARRAY_SIZE(fds), -1) < 0 && !stop_signal)
-		continue;
-	return fds[0].revents || stop_signal;
-}
-
-/* Returns whether it ended before the count. */
-static bool write_samples(struct stat_run *run, int watch)
-{
-	uint64_t left = run->options.count ?: UINT64_MAX;
-	bool outgrown = false;
-
-	while (left && (run->sample.more || !stop_signal)) {
-		int err;
-
-		if (!run->sample.more) {
-			out_flush(run->report.out);
-			if (watch >= 0 && has_ended(run, watch))
-				break;
-		}
-		err = kpcm_next(run->monitor, &run->sample);
-		if (err == -EINTR)
-			continue;
-		if (err)
-			die(EXIT_FAILURE, "%s", kpcm_error());
-		if (run->sample.outgrown && !outgrown)
-			note("a new CPU is online; start again to count it");
-		outgrown |= run->sample.outgrown;
-		write_sample(run);
-		left--;
-	}
-	out_flush(run->report.out);
-	return left;
-}
-
-static void write_rest(struct stat_run *run)
-{
-	check(kpcm_read_now(run->monitor, &run->sample));
-	write_sample(run);
+	run->options.format->sample(&run->report, sample);
 }
 
 static int follow_command(struct stat_run *run)
@@ -182,16 +104,18 @@ static int follow_command(struct stat_run *run)
 
 	out_flush(run->report.out);
 	pid = command_start(options->command);
-	if (options->config.period_ns)
-		rest = write_samples(run, process_watch(pid));
+	if (options->config.period_ns) {
+		run->loop.watch = process_watch(pid);
+		rest = loop_run(&run->loop);
+	}
 	status = command_wait(pid, &usage);
 	if (!options->config.period_ns && options->format == &table_format) {
-		check(kpcm_read_now(run->monitor, &run->sample));
+		check(kpcm_read_now(run->monitor, &run->loop.sample));
 		report_load(&run->report);
-		write_summary(&run->report, &run->sample, *options->command,
-			      &usage);
+		write_summary(&run->report, &run->loop.sample,
+			      *options->command, &usage);
 	} else if (rest) {
-		write_rest(run);
+		loop_take_rest(&run->loop);
 	}
 	return status;
 }
@@ -201,17 +125,23 @@ static int measure(struct stat_run *run, struct out *out, int watch)
 	const struct stat_options *options = &run->options;
 	int status = EXIT_SUCCESS;
 
+	run->loop = (struct loop){ .monitor = run->monitor,
+				   .out = out,
+				   .count = options->count,
+				   .watch = watch,
+				   .take = write_sample,
+				   .data = run };
 	report_init(&run->report, run->monitor, out, !options->nr_lists);
 	options->format->begin(&run->report);
 	if (options->command)
 		status = follow_command(run);
-	else if (write_samples(run, watch) && watch >= 0)
-		write_rest(run);
+	else if (loop_run(&run->loop) && watch >= 0)
+		loop_take_rest(&run->loop);
 	out_flush(out);
-	if (run->sample.missed)
+	if (run->loop.sample.missed)
 		note("%" PRIu64
 		     " periods have no sample of their own; later samples have their counts",
-		     run->sample.missed);
+		     run->loop.sample.missed);
 	report_free(&run->report);
 	return status;
 }

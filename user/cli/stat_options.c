@@ -5,9 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "loop.h"
 #include "stat.h"
-
-#define DEFAULT_BATCH_NS (NS_PER_S / 10)
 
 static const char usage[] =
 	"Usage: kpcm [stat] [OPTION...] [-- COMMAND...]\n"
@@ -16,6 +15,7 @@ static const char usage[] =
 	"\n"
 	"  -m, --metrics LIST   metrics or families of them; see 'kpcm list'\n"
 	"  -e, --events LIST    events, counted per interval\n"
+	"  -g, --group GROUP    a LIKWID group: its name or its file\n"
 	"  -I, --interval TIME  100us, 10ms, 1s or seconds; from 50 us to 1 h\n"
 	"  -n, --count N        stop after N samples\n"
 	"  -C, --cpus LIST      only these CPUs, such as 0,4-7\n"
@@ -45,6 +45,7 @@ enum {
 static const struct option longs[] = {
 	{ "metrics", required_argument, NULL, 'm' },
 	{ "events", required_argument, NULL, 'e' },
+	{ "group", required_argument, NULL, 'g' },
 	{ "interval", required_argument, NULL, 'I' },
 	{ "count", required_argument, NULL, 'n' },
 	{ "cpus", required_argument, NULL, 'C' },
@@ -93,6 +94,7 @@ static void take_option(struct stat_options *options, int option)
 	switch (option) {
 	case 'm':
 	case 'e':
+	case 'g':
 		options->lists[options->nr_lists++] =
 			(struct column_list){ option, optarg };
 		break;
@@ -173,10 +175,8 @@ static void settle_timing(struct stat_options *options)
 		config->batch_ns = config->period_ns;
 	else if (!config->period_ns)
 		config->period_ns = NS_PER_S;
-	/* The last sample should not wait for a batch to fill. */
-	if (!options->command && options->count &&
-	    options->count < DEFAULT_BATCH_NS / config->period_ns)
-		config->batch_ns = options->count * config->period_ns;
+	if (!options->command)
+		fit_batch(config, options->count);
 }
 
 static void settle_rows(struct stat_options *options)
@@ -199,7 +199,7 @@ void parse_stat_options(int argc, char **argv, struct stat_options *options)
 		.format = &table_format,
 		.lists = must(calloc(argc, sizeof(*options->lists))),
 	};
-	while ((option = next_option(argc, argv, "+:m:e:I:n:C:o:p:hV",
+	while ((option = next_option(argc, argv, "+:m:e:g:I:n:C:o:p:hV",
 				     longs)) != -1)
 		take_option(options, option);
 	if (!strcmp(argv[optind - 1], "--")) {

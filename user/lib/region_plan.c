@@ -46,7 +46,7 @@ static int add_choice(struct kp_plan *plan, const struct choice *choice)
 	/* To name the time is to ask for that of all threads together. */
 	plan->shared |= choice->metrics &&
 			strcasestr(choice->metrics, TIME_COLUMN);
-	return kp_select(plan->monitor, choice->metrics, choice->events);
+	return kpcm_add_lists(plan->monitor, choice->metrics, choice->events);
 }
 
 static int add_columns(struct kp_plan *plan, const struct choice *called)

@@ -72,8 +72,8 @@ static int add_list(struct kpcm_monitor *monitor, const char *list,
 	return result < 0 ? result : 0;
 }
 
-int kp_select(struct kpcm_monitor *monitor, const char *metrics,
-	      const char *events)
+int kpcm_add_lists(struct kpcm_monitor *monitor, const char *metrics,
+		   const char *events)
 {
 	return add_list(monitor, metrics, add_metrics) ?:
 		       add_list(monitor, events, kpcm_add_event);

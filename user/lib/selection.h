@@ -5,10 +5,6 @@
 
 #include "util.h"
 
-/* The lists have commas, and may be NULL. A repeated name adds nothing. */
-int kp_select(struct kpcm_monitor *monitor, const char *metrics,
-	      const char *events);
-
 /* Returns the column's index. */
 int kp_column_find(const struct kpcm_monitor *monitor, const char *name);
 

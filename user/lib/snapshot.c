@@ -46,7 +46,7 @@ static int start(struct kpcm_meter *meter, const char *metrics,
 
 	err = err ?: kpcm_monitor_new(meter->machine, &config, &meter->monitor);
 	err = err ?: kpcm_add_formula(meter->monitor, "time_s", "s", "time");
-	err = err ?: kp_select(meter->monitor, metrics, events);
+	err = err ?: kpcm_add_lists(meter->monitor, metrics, events);
 	err = err ?: kpcm_start(meter->monitor);
 	err = err ?: check_any(meter->monitor);
 	if (err)
