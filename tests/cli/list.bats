@@ -53,6 +53,9 @@ from_folder() {
 }
 
 @test "a broken, huge or foreign folder is refused" {
+	sed -i 's/0x01/1h/' "$folder/SKX/core.json"
+	run -2 from_folder
+	[[ $output == *'core.json: '*'UMask of MADE_UP.ONE is no number' ]]
 	echo '{ "Events": [ oops' >"$folder/SKX/core.json"
 	run -2 from_folder
 	[[ $output == *core.json:1:* ]]

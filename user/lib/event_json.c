@@ -57,6 +57,14 @@ static uint64_t number_of(const json_t *event, const char *key)
 					strtoull(text_of(event, key), NULL, 0);
 }
 
+static bool is_garbled(const json_t *event, const char *key)
+{
+	char *end;
+
+	strtoull(text_of(event, key), &end, 0);
+	return !strchr(",", end[strspn(end, " ")]);
+}
+
 /* Returns whether it is the core. */
 static bool write_unit(FILE *out, const char *vendor)
 {
@@ -140,6 +148,10 @@ static int add_event(struct kpcm_machine *machine, const json_t *event,
 	/* Metrics share the files. Free-running counters have no true code. */
 	if (!*name || !strcasecmp(text_of(event, "CounterType"), "freerun"))
 		return 0;
+	if (is_garbled(event, "EventCode") || is_garbled(event, "UMask"))
+		return kp_fail(EINVAL,
+			       "the EventCode or UMask of %.96s is no number",
+			       name);
 	out = open_memstream(&strings, &size);
 	if (!out)
 		return kp_no_memory();
@@ -203,7 +215,7 @@ static int load_file(struct kpcm_machine *machine, const char *path,
 	for (size_t i = 0; !err && i < json_array_size(events); i++)
 		err = add_event(machine, json_array_get(events, i), role);
 	json_decref(root);
-	return err;
+	return err ? kp_fail(-err, "%s: %s", path, kpcm_error()) : 0;
 }
 
 static int is_json(const struct dirent *file)
