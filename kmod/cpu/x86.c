@@ -13,7 +13,7 @@
 const char *kpcm_processor_name = "generic";
 
 static const struct kpcm_free_register thread_registers[] = {
-	{ PCM_MSR_TSC, MSR_IA32_TSC, 64 },
+	{ PCM_MSR_TSC, MSR_IA32_TSC, 64, .kind = KPCM_FREE_TSC },
 	{ PCM_MSR_APERF, MSR_IA32_APERF, 64, .never_zero = true },
 	{ PCM_MSR_MPERF, MSR_IA32_MPERF, 64, .never_zero = true },
 	{ PCM_MSR_PPERF, MSR_PPERF, 64, .never_zero = true },

@@ -3,6 +3,7 @@
 #include <linux/bitfield.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
+#include <linux/timex.h>
 
 #include "counter.h"
 #include "free.h"
@@ -26,8 +27,14 @@ static __always_inline int read_field(const struct free_counter *free,
 				      u64 *value)
 {
 	const struct kpcm_free_register *reg = free->reg;
-	int err = kpcm_regs_read(&free->regs, reg->offset,
-				 reg->shift + reg->width > 32 ? 8 : 4, value);
+	int err;
+
+	if (reg->kind == KPCM_FREE_TSC) {
+		*value = get_cycles();
+		return 0;
+	}
+	err = kpcm_regs_read(&free->regs, reg->offset,
+			     reg->shift + reg->width > 32 ? 8 : 4, value);
 
 	*value = *value >> reg->shift & GENMASK_ULL(reg->width - 1, 0);
 	return err;
@@ -91,6 +98,7 @@ static void shape(struct kpcm_counter *counter, const struct free_counter *free)
 
 	switch (reg->kind) {
 	case KPCM_FREE_COUNT:
+	case KPCM_FREE_TSC:
 		kpcm_tally_shape(tally, KPCM_TALLY_COUNT, reg->width,
 				 reg->rate_order ?: KPCM_EVENT_RATE_ORDER);
 		break;

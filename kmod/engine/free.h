@@ -10,6 +10,7 @@ struct kpcm_unit;
 /**
  * enum kpcm_free_kind - what a register holds
  * @KPCM_FREE_COUNT: a count
+ * @KPCM_FREE_TSC: the count of the TSC, which has an instruction to read it
  * @KPCM_FREE_ENERGY: energy in the unit that .parameter's MSR gives
  * @KPCM_FREE_FIXED_ENERGY: energy in 2^-.parameter J
  * @KPCM_FREE_LEVEL: a reading
@@ -17,6 +18,7 @@ struct kpcm_unit;
  */
 enum kpcm_free_kind {
 	KPCM_FREE_COUNT,
+	KPCM_FREE_TSC,
 	KPCM_FREE_ENERGY,
 	KPCM_FREE_FIXED_ENERGY,
 	KPCM_FREE_LEVEL,

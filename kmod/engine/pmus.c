@@ -3,12 +3,16 @@
  * Keeps track of which boxes perf drives. Its drivers load and unload at any
  * time and export nothing, but each of their PMUs is a device on one bus.
  */
+#include <linux/cred.h>
 #include <linux/device.h>
 #include <linux/perf_event.h>
+#include <linux/sched/task.h>
 #include <linux/string.h>
 
 #include "shared.h"
 #include "unit.h"
+
+const struct cred *kpcm_kernel_cred;
 
 /* A PMU outlives the notice of its removal, which waits for this lock. */
 static DEFINE_MUTEX(scan_lock);
@@ -93,9 +97,14 @@ int kpcm_pmus_init(void)
 	pmu_bus = event->pmu->dev->bus;
 	perf_event_release_kernel(event);
 
+	kpcm_kernel_cred = prepare_kernel_cred(&init_task);
+	if (!kpcm_kernel_cred)
+		return -ENOMEM;
 	err = bus_register_notifier(pmu_bus, &bus_notifier);
-	if (err)
+	if (err) {
+		put_cred(kpcm_kernel_cred);
 		return err;
+	}
 	mutex_lock(&scan_lock);
 	bus_for_each_dev(pmu_bus, NULL, NULL, add_pmu);
 	mutex_unlock(&scan_lock);
@@ -105,4 +114,5 @@ int kpcm_pmus_init(void)
 void kpcm_pmus_exit(void)
 {
 	bus_unregister_notifier(pmu_bus, &bus_notifier);
+	put_cred(kpcm_kernel_cred);
 }

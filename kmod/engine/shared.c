@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The shared engine: perf programs the registers, and our timer reads them. */
+#include <linux/cred.h>
 #include <linux/perf_event.h>
 
 #include "compat.h"
@@ -37,13 +38,30 @@ static int explain(const struct kpcm_unit *unit, const struct kpcm_code *code,
 	return err;
 }
 
+/*
+ * perf asks whether the caller may count a CPU, even for a kernel counter.
+ * Having opened /dev/pcm has answered that.
+ */
+static struct perf_event *create(struct perf_event_attr *attr, int cpu)
+{
+	struct perf_event *event;
+	const struct cred *caller;
+
+	if (cpu < 0)
+		return perf_event_create_kernel_counter(attr, -1, current, NULL,
+							NULL);
+	caller = override_creds(kpcm_kernel_cred);
+	event = perf_event_create_kernel_counter(attr, cpu, NULL, NULL, NULL);
+	revert_creds(caller);
+	return event;
+}
+
 /* Completes @attr and creates the event: on a CPU, or with -1 on this task. */
 struct perf_event *kpcm_perf_create(const struct kpcm_unit *unit,
 				    const struct kpcm_code *code,
 				    struct perf_event_attr *attr, int cpu,
 				    struct kpcm_why *why)
 {
-	struct task_struct *task = cpu < 0 ? current : NULL;
 	struct perf_event *event;
 	int err = 0;
 
@@ -59,14 +77,13 @@ struct perf_event *kpcm_perf_create(const struct kpcm_unit *unit,
 	attr->exclude_host = !!(code->flags & PCM_EVENT_EXCLUDE_HOST);
 	attr->exclude_guest = !!(code->flags & PCM_EVENT_EXCLUDE_GUEST);
 
-	event = perf_event_create_kernel_counter(attr, cpu, task, NULL, NULL);
+	event = create(attr, cpu);
 	/* A guest that owns the PMU while it runs cannot be counted. */
 	if ((event == ERR_PTR(-EBUSY) || event == ERR_PTR(-EOPNOTSUPP)) &&
 	    unit->spec.flags & KPCM_UNIT_CORE && !attr->exclude_host &&
 	    !attr->exclude_guest) {
 		attr->exclude_guest = 1;
-		event = perf_event_create_kernel_counter(attr, cpu, task, NULL,
-							 NULL);
+		event = create(attr, cpu);
 	}
 	if (IS_ERR(event))
 		return ERR_PTR(explain(unit, code, PTR_ERR(event), why));

@@ -5,6 +5,7 @@
 
 #include "why.h"
 
+struct cred;
 struct kpcm_code;
 struct kpcm_unit;
 struct perf_event;
@@ -19,6 +20,7 @@ u32 kpcm_perf_traits(const struct perf_event *event,
 		     const struct kpcm_code *code);
 
 /* pmus.c */
+extern const struct cred *kpcm_kernel_cred;
 int kpcm_pmu_box(const struct kpcm_unit *unit, const char *pmu_name);
 int kpcm_pmus_init(void);
 void kpcm_pmus_exit(void);
