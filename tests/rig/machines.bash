@@ -3,12 +3,39 @@
 # What QEMU and the kernel must be told of each machine. The registers behind
 # it are in model/machines.c.
 
-# describe MACHINE: sets cpu, pmu_modules, and the defaults that differ.
-describe() {
-	local server='msr intel-uncore rapl intel-cstate'
+# intel MODEL STEPPING NAME
+intel() {
+	cpu="Skylake-Server,-hypervisor,model=$(($1)),stepping=$2"
+	cpu+=",model-id=Modelled $3"
+	pmu_modules='msr intel-uncore rapl intel-cstate'
+}
 
+# amd MODEL NAME KHZ: no CPUID leaf gives the TSC's rate.
+amd() {
+	cpu="EPYC-Milan,-hypervisor,model=$(($1)),model-id=Modelled $2"
+	pmu_modules='msr rapl' kernel_options=tsc_early_khz=$3
+}
+
+# Linux leaves the NMI watchdog off under KVM.
+cloud() {
+	intel 0x55 7 'Xeon in a cloud'
+	cpu=${cpu/-hypervisor/+hypervisor} pmu_modules='msr rapl'
+	kernel_options=nmi_watchdog=0 default_sockets=1
+}
+
+# describe MACHINE: sets cpu, pmu_modules, and the defaults that differ. A root
+# bus, counted back from the next socket's first, gets its socket's NUMA node.
+describe() {
 	case $1 in
-	skx) cpu=Skylake-Server,-hypervisor,stepping=4 pmu_modules=$server ;;
+	skx) intel 0x55 4 'Skylake-SP' ;;
+	clx) intel 0x55 7 'Cascade Lake' ;;
+	icx) intel 0x6a 6 'Ice Lake-SP' && root_buses=(-2) ;;
+	spr) intel 0x8f 8 'Sapphire Rapids' && root_buses=(-2) ;;
+	adl) intel 0x97 2 'Alder Lake' && default_sockets=1 most_sockets=1 smt=off ;;
+	unknown) intel 0xf9 0 'processor of the future' && pmu_modules=msr ;;
+	zen3) amd 0x01 'EPYC Milan' 2200000 ;;
+	zen4) amd 0x11 'EPYC Genoa' 2400000 ;;
+	vm | vm-nopmu) cloud ;;
 	*) die "no machine $1: see docs/rig.md" ;;
 	esac
 }

@@ -3,7 +3,6 @@
 #include "box.h"
 
 #define MAX_COUNTERS 16
-#define WIDTH 48
 #define FIXED_ENABLE BIT(22)
 #define FIXED_CLEAR BIT(19)
 
@@ -42,6 +41,10 @@ static double counter_rate(struct reg *counter)
 
 	if (!(control & (box->style->enable ?: code)) || is_frozen(unit))
 		return 0;
+	if (box->type->required & ~control) {
+		note("%s: only part of the unit is selected", counter->name);
+		return 0;
+	}
 	for (int i = 0; i < box->type->filters; i++)
 		filters[i] = box->filters[i]->value;
 	if (box->type->event_filter)
@@ -112,14 +115,18 @@ static struct reg control_like(uint64_t valid, int n,
 	};
 }
 
-static struct reg counter_like(int n, double (*rate)(struct reg *))
+static struct reg counter_like(const struct box_type *type, int n,
+			       double (*rate)(struct reg *))
 {
+	int width = type->width ?: 48;
+
 	return (struct reg){
 		.n = n,
-		.valid = BITS(WIDTH - 1, 0),
+		.valid = BITS(width - 1, 0),
 		.lenient = true,
-		.width = WIDTH,
+		.width = width,
 		.rate = rate,
+		.saturates = type->saturates,
 	};
 }
 
@@ -129,8 +136,8 @@ static void add_counters(struct unit *unit, uint64_t base)
 	const struct box_type *type = box->type;
 	const struct box_style *style = box->style;
 	int stride = type->counter_stride ?: type->space == SPACE_MSR ? 1 : 8;
-	uint64_t valid = type->event_bits | type->inert | style->enable |
-			 style->clear | style->inert;
+	uint64_t valid = type->event_bits | type->inert | type->required |
+			 style->enable | style->clear | style->inert;
 
 	for (int i = 0; i < type->counters; i++) {
 		box->controls[i] =
@@ -139,8 +146,8 @@ static void add_counters(struct unit *unit, uint64_t base)
 		reg_map(box->controls[i], type->space,
 			base + type->control + i * type->control_stride,
 			type->control_stride);
-		box->counters[i] = reg_new(unit, counter_like(i, counter_rate),
-					   "ctr%d", i);
+		box->counters[i] = reg_new(
+			unit, counter_like(type, i, counter_rate), "ctr%d", i);
 		reg_map(box->counters[i], type->space,
 			base + type->counter + i * stride, 8);
 	}
@@ -155,8 +162,8 @@ static void add_fixed(struct unit *unit, uint64_t base)
 		unit, control_like(valid, 0, write_fixed_control), "fixed_ctl");
 	reg_map(box->fixed_control, box->type->space,
 		base + box->type->fixed_control, 4);
-	box->fixed_counter =
-		reg_new(unit, counter_like(0, fixed_rate), "fixed_ctr");
+	box->fixed_counter = reg_new(
+		unit, counter_like(box->type, 0, fixed_rate), "fixed_ctr");
 	reg_map(box->fixed_counter, box->type->space,
 		base + box->type->fixed_counter, 8);
 }

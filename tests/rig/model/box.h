@@ -30,6 +30,10 @@ struct box_type {
 	uint64_t (*event_filter)(uint64_t code, const uint64_t filters[2]);
 	int counter_stride; /* unless 1 for MSRs, and 8 otherwise */
 	uint64_t inert; /* more control bits of no effect */
+	uint64_t required; /* control bits without which nothing is counted */
+	int width; /* unless 48 */
+	bool saturates;
+	int id; /* in a discovery table */
 };
 
 void box_add(struct unit *unit, const struct box_type *type,

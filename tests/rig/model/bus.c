@@ -143,7 +143,8 @@ enum rig_access pci_access(int cpu, uint32_t address, int size, uint64_t *v,
 {
 	struct unit *unit = find(functions, address & ~OFFSET_BITS);
 
-	if (!unit || unit->absent)
+	/* A dword can also be set in a function of QEMU's. */
+	if (unit ? unit->absent : write || !find(dwords, address & ~3u))
 		return RIG_PASS;
 	meters[cpu][METER_PCI]++;
 	/* Linux's PCI core writes to the header, which is fixed here. */

@@ -66,10 +66,8 @@ static struct event *with_code(struct kind *kind, const char *name,
 	return event;
 }
 
-static void add_term(GArray **terms, double factor, struct event *event)
+static void add_term(GArray **terms, struct term term)
 {
-	struct term term = { factor, event };
-
 	if (!*terms)
 		*terms = g_array_new(false, false, sizeof(term));
 	g_array_append_val(*terms, term);
@@ -87,7 +85,7 @@ static GArray *split(struct kind *kind, uint64_t code, uint64_t field,
 	for (uint64_t bits = code & field; bits; bits &= bits - 1) {
 		part = event_coded(kind, (code & ~field) | (bits & -bits), 0);
 		if (part) {
-			add_term(&terms, 1, part);
+			add_term(&terms, (struct term){ 1, part });
 		} else if (need_all) {
 			g_clear_pointer(&terms, g_array_unref);
 			break;
@@ -138,7 +136,8 @@ struct event *event_behind(struct event *alias)
 {
 	struct term *term = alias->terms ? (void *)alias->terms->data : NULL;
 
-	if (term && alias->terms->len == 1 && term->factor == 1)
+	if (term && alias->terms->len == 1 && term->factor == 1 &&
+	    !term->sibling)
 		return event_behind(term->event);
 	return alias;
 }
@@ -203,22 +202,42 @@ static struct event *subject(struct kind *kind, const char *word)
 	return event;
 }
 
+/* [FACTOR*][UNIT/]NAME, with a code allowed for the name */
+static struct term parse_term(struct kind *kind, const char *word)
+{
+	const char *star = strchr(word, '*'), *slash = strchr(word, '/');
+	const char *name = star ? star + 1 : word;
+	struct term term = { star ? g_ascii_strtod(word, NULL) : 1 };
+	char other[20];
+
+	if (slash && sscanf(name, "%19[a-z]", other) == 1) {
+		term.sibling = g_strndup(name, slash - name);
+		kind = kind_find(other);
+		name = slash + 1;
+	}
+	term.event =
+		g_str_has_prefix(name, "0x") ?
+			event_coded(kind, g_ascii_strtoull(name, NULL, 0), 0) :
+			event_named(kind, name);
+	if (!term.event)
+		fatal("no event %s", word);
+	return term;
+}
+
 static void define_sum(struct kind *kind, char **words)
 {
-	struct event *event = subject(kind, words[0]), *part;
-	char *name;
+	struct event *event = subject(kind, words[0]);
+	struct term term;
 
 	for (words++; words[0]; words += 2) {
 		if (!words[1] || !strchr("=+-", *words[0]))
 			fatal("%s: bad sum", event->name);
-		name = strchr(words[1], '*');
-		part = event_named(kind, name ? name + 1 : words[1]);
-		if (!part || event_behind(part) == event)
-			fatal("%s: no event %s", event->name, words[1]);
-		add_term(&event->terms,
-			 (*words[0] == '-' ? -1 : 1) *
-				 (name ? g_ascii_strtod(words[1], NULL) : 1),
-			 part);
+		term = parse_term(kind, words[1]);
+		if (event_behind(term.event) == event)
+			fatal("%s is part of itself", event->name);
+		if (*words[0] == '-')
+			term.factor = -term.factor;
+		add_term(&event->terms, term);
 	}
 }
 
@@ -243,6 +262,22 @@ static void define_rates(struct kind *kind, char **words)
 }
 
 static void load_file(struct kind *kind, const char *file);
+static struct kind *load_line(struct kind *kind, char **words);
+
+static void load_each(struct kind *kind, int count, char **words)
+{
+	g_autofree char *pattern = g_strjoinv(" ", words);
+
+	for (int n = 0; n < count; n++) {
+		g_autoptr(GString) line = g_string_new(pattern);
+		g_auto(GStrv) copy = NULL;
+		g_autofree char *number = g_strdup_printf("%d", n);
+
+		g_string_replace(line, "%", number, 0);
+		copy = g_strsplit(line->str, " ", 0);
+		load_line(kind, copy);
+	}
+}
 
 static struct kind *load_line(struct kind *kind, char **words)
 {
@@ -250,12 +285,16 @@ static struct kind *load_line(struct kind *kind, char **words)
 		return kind_find(words[1]);
 	if (!strcmp(words[0], "include"))
 		load_file(kind, words[1]);
+	else if (!strcmp(words[0], "each"))
+		load_each(kind, atoi(words[1]), words + 2);
 	else if (!strcmp(words[0], "vendor"))
 		load_vendor(kind, words[1]);
 	else if (!strcmp(words[0], "umask"))
 		kind->added_umask = g_ascii_strtoull(words[1], NULL, 0);
 	else if (!strcmp(words[0], "ports"))
 		kind->added_ports = g_ascii_strtoull(words[1], NULL, 0);
+	else if (!strcmp(words[0], "anywhere"))
+		parse_term(kind, words[1]).event->counters = ~0u;
 	else if (!strcmp(words[0], "level"))
 		define_rate(kind, words[1], words + 2, true);
 	else if (!strcmp(words[1], "="))

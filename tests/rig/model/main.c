@@ -57,6 +57,17 @@ static void run_setup(const char *commands)
 	}
 }
 
+/* QEMU has the instruction, but not the MSR. */
+static uint64_t read_tsc(struct reg *reg)
+{
+	return (__int128)now_ns * machine->tsc_mhz / 1000;
+}
+
+static const struct msr_row tsc[] = {
+	{ "tsc", 0x10, THREAD, { .read = read_tsc } },
+	{},
+};
+
 static const char *setting(const char *name)
 {
 	return g_getenv(name) ?: "";
@@ -86,6 +97,7 @@ rig_model_start(const struct rig_host *qemu)
 	topology_build(machine->cpu_kind);
 	if (machine->core_pmu && !*setting("KPCM_RIG_NO_PMU"))
 		machine->core_pmu();
+	msr_add_rows(tsc);
 	machine->rest();
 	run_setup(setting("KPCM_RIG_SETUP"));
 	return &model;

@@ -48,6 +48,7 @@ _Noreturn void fatal(const char *format, ...) G_GNUC_PRINTF(1, 2);
 struct term {
 	double factor;
 	struct event *event;
+	const char *sibling; /* the unit of the socket that has it, if another */
 };
 
 struct event {
@@ -91,18 +92,20 @@ struct unit {
 	GHashTable *rates; /* those that were set */
 	GPtrArray *regs;
 	void *state; /* its builder's */
-	void (*retuned)(struct unit *unit);
 
 	bool is_cpu, real, halted;
+	int64_t timer_ns; /* for the next overflow interrupt */
 	GHashTable *msrs, *pmcs; /* by address, and by RDPMC index */
 };
 
 extern GPtrArray *units;
+extern int cpus_per_l3;
 extern struct unit *cpu_units[MAX_CPUS], *core_units[MAX_CPUS];
 extern struct unit *socket_units[MAX_SOCKETS];
 
 void topology_build(const char *(*cpu_kind)(int cpu));
 struct unit *unit_new(int socket, const char *kind, int n, int count);
+struct unit *unit_find(int socket, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void unit_set_rate(struct unit *unit, struct event *event, double rate);
 double unit_rate(struct unit *unit, struct event *event, enum ring rings);
 double unit_get(struct unit *unit, const char *event);
@@ -131,6 +134,8 @@ struct reg {
 	const char *source;
 	double scale;
 	void (*wrapped)(struct reg *reg);
+	bool (*interrupts)(struct reg *reg); /* when it wraps */
+	bool saturates; /* stops at its top, and sets the bit above */
 	uint32_t narrow_msr; /* takes 32 bits, and extends their sign */
 	double per_ns, fraction;
 	int64_t since_ns;
@@ -144,7 +149,6 @@ uint64_t reg_read(struct reg *reg);
 bool reg_write(struct reg *reg, uint64_t value);
 void reg_load(struct reg *reg, uint64_t value);
 double cpu_count(struct reg *counter, struct event *event, enum ring rings);
-int64_t counter_wrap_time(const struct reg *counter);
 void unit_settle(struct unit *unit);
 void unit_retune(struct unit *unit);
 void unit_reset(struct unit *unit);
@@ -176,6 +180,7 @@ enum rig_access pmc_read(int cpu, uint32_t index, uint64_t *v);
 
 /* bus.c */
 
+/* Numbered as in a discovery table. */
 enum space {
 	SPACE_MSR,
 	SPACE_MMIO,
@@ -210,6 +215,10 @@ void cpuid_flag(uint32_t leaf, int subleaf, int reg, int bit);
 void cpuid_leaf(uint32_t leaf, int subleaf, const uint32_t r[4]);
 void cpuid_extend(uint32_t first_leaf, uint32_t last_leaf);
 void cpuid_apply(int cpu, uint32_t leaf, uint32_t subleaf, uint32_t r[4]);
+
+/* rdt.c */
+
+void rdt_add(int width);
 
 /* machines.c */
 

@@ -65,6 +65,10 @@ static void settle(struct reg *reg)
 		counts += total - reg->retired;
 		reg->retired = total;
 	}
+	if (reg->saturates && reg->value + counts > largest(reg)) {
+		reg->value = BITS(reg->width, 0);
+		return;
+	}
 	wraps = counts > largest(reg) - reg->value;
 	reg->value = (reg->value + counts) & largest(reg);
 	if (wraps && reg->wrapped)
@@ -88,7 +92,7 @@ double cpu_count(struct reg *counter, struct event *event, enum ring rings)
 }
 
 /* For real instructions, the earliest possible: each takes a nanosecond. */
-int64_t counter_wrap_time(const struct reg *counter)
+static int64_t wrap_time(const struct reg *counter)
 {
 	double left = largest(counter) - counter->value + 1 - counter->fraction;
 	double per_ns = counter->retiring ? 1 : counter->per_ns;
@@ -96,6 +100,23 @@ int64_t counter_wrap_time(const struct reg *counter)
 	if (left >= per_ns * 1e18)
 		return RIG_NEVER;
 	return counter->since_ns + (int64_t)(left / per_ns) + 1;
+}
+
+static void arm_timer(struct unit *cpu)
+{
+	int64_t first = RIG_NEVER;
+	struct reg *reg;
+
+	for (guint i = 0; i < cpu->regs->len; i++) {
+		reg = cpu->regs->pdata[i];
+		if (reg->interrupts && reg->interrupts(reg))
+			first = MIN(first, wrap_time(reg));
+	}
+	/* A timer that comes too early is harmless, and cheaper than a move. */
+	if (first < cpu->timer_ns || cpu->timer_ns <= now_ns) {
+		cpu->timer_ns = first;
+		host->arm_timer(cpu->first_cpu, first);
+	}
 }
 
 void unit_settle(struct unit *unit)
@@ -116,8 +137,8 @@ void unit_retune(struct unit *unit)
 		reg->retiring = 0;
 		reg->per_ns = reg->frozen ? 0 : reg->rate(reg) * 1e-9;
 	}
-	if (unit->retuned)
-		unit->retuned(unit);
+	if (unit->is_cpu)
+		arm_timer(unit);
 }
 
 void retune_all(void)

@@ -6,6 +6,7 @@
 struct unit *cpu_units[MAX_CPUS], *core_units[MAX_CPUS];
 struct unit *socket_units[MAX_SOCKETS];
 GPtrArray *units;
+int cpus_per_l3;
 
 static struct unit *add_unit(char *name, const char *kind, int first_cpu,
 			     int cpus)
@@ -29,6 +30,7 @@ void topology_build(const char *(*cpu_kind)(int cpu))
 	int per_socket = host->cpus / host->sockets;
 	struct unit *unit;
 
+	cpus_per_l3 = per_socket;
 	units = g_ptr_array_new();
 	for (int i = 0; i < host->cpus; i++) {
 		unit = add_unit(g_strdup_printf("cpu%d", i),
@@ -58,6 +60,25 @@ struct unit *unit_new(int socket, const char *kind, int n, int count)
 	return unit;
 }
 
+struct unit *unit_find(int socket, const char *format, ...)
+{
+	g_autofree char *name = NULL;
+	struct unit *unit;
+	const char *slash;
+	va_list args;
+
+	va_start(args, format);
+	name = g_strdup_vprintf(format, args);
+	va_end(args);
+	for (guint i = 0; i < units->len; i++) {
+		unit = units->pdata[i];
+		slash = strchr(unit->name, '/');
+		if (unit->socket == socket && slash && !strcmp(slash + 1, name))
+			return unit;
+	}
+	fatal("socket%d has no %s", socket, name);
+}
+
 void unit_set_rate(struct unit *unit, struct event *event, double rate)
 {
 	g_hash_table_insert(unit->rates, event, g_memdup2(&rate, sizeof(rate)));
@@ -74,6 +95,7 @@ double unit_scale(struct unit *unit, struct event *event)
 static double whole_rate(struct unit *unit, struct event *event)
 {
 	double *set = g_hash_table_lookup(unit->rates, event), sum = 0;
+	struct unit *owner;
 	struct term *term;
 
 	if (!event->terms) {
@@ -82,7 +104,11 @@ static double whole_rate(struct unit *unit, struct event *event)
 	}
 	for (guint i = 0; i < event->terms->len; i++) {
 		term = &g_array_index(event->terms, struct term, i);
-		sum += term->factor * whole_rate(unit, term->event);
+		owner = term->sibling ?
+				unit_find(unit->socket, "%s", term->sibling) :
+				unit;
+		if (!owner->absent)
+			sum += term->factor * whole_rate(owner, term->event);
 	}
 	return MAX(sum, 0);
 }

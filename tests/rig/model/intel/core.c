@@ -29,7 +29,6 @@ struct pmu {
 	struct reg *fixed[MAX_FIXED], *shares[MAX_METRICS];
 	struct reg *fixed_control, *global_control, *status;
 	struct reg *offcore[2], *load_latency, *frontend;
-	int64_t timer_ns;
 };
 
 static struct pmu *pmu_of(struct reg *reg)
@@ -156,24 +155,6 @@ static void overflow(struct reg *counter)
 	}
 }
 
-static void arm_timer(struct unit *unit)
-{
-	struct pmu *pmu = unit->state;
-	int64_t first = RIG_NEVER;
-	struct reg *reg;
-
-	for (guint i = 0; i < unit->regs->len; i++) {
-		reg = unit->regs->pdata[i];
-		if (reg->wrapped && interrupts(reg))
-			first = MIN(first, counter_wrap_time(reg));
-	}
-	/* A timer that comes too early is harmless, and cheaper than a move. */
-	if (first < pmu->timer_ns || pmu->timer_ns <= now_ns) {
-		pmu->timer_ns = first;
-		host->arm_timer(unit->first_cpu, first);
-	}
-}
-
 static void clear_status(struct reg *reg, uint64_t value)
 {
 	pmu_of(reg)->status->value &= ~value;
@@ -218,6 +199,7 @@ static struct reg counter_like(int n, double (*rate)(struct reg *))
 		.width = WIDTH,
 		.rate = rate,
 		.wrapped = overflow,
+		.interrupts = interrupts,
 	};
 }
 
@@ -342,7 +324,6 @@ void intel_core_add(int cpu, const struct intel_core *core)
 
 	pmu->core = g_memdup2(core, sizeof(*core));
 	unit->state = pmu;
-	unit->retuned = arm_timer;
 	for (int n = 0; n < core->general; n++)
 		add_general(unit, n);
 	add_fixed(unit);

@@ -107,7 +107,6 @@ static const struct msr_row bare_metal[] = {
 };
 
 static const struct msr_row client[] = {
-	{ "c1_residency", 0x660, CORE, RESIDENCY("c1") },
 	{ "c8_residency", 0x630, SOCKET, RESIDENCY("c8") },
 	{ "c9_residency", 0x631, SOCKET, RESIDENCY("c9") },
 	{ "c10_residency", 0x632, SOCKET, RESIDENCY("c10") },
@@ -117,6 +116,7 @@ static const struct msr_row client[] = {
 	  RAPL("graphics_w", COUNTS_PER_JOULE) },
 	{ "platform_energy", 0x64d, SOCKET,
 	  RAPL("platform_w", COUNTS_PER_JOULE) },
+	{ "c0_residency", 0x658, SOCKET, CONSTANT(0), 4 },
 	{ "dram_energy", 0x619, SOCKET, CONSTANT(0) },
 	{ "dram_throttle", 0x61b, SOCKET, CONSTANT(0) },
 	{ "dram_limit", 0x618, SOCKET, WRITABLE(0) },
@@ -177,9 +177,21 @@ void intel_server_add(double dram_counts_per_joule)
 	msr_add_rows(server);
 }
 
+/* Servers have it from Ice Lake on. */
+void intel_c1_add(void)
+{
+	static const struct msr_row c1[] = {
+		{ "c1_residency", 0x660, CORE, RESIDENCY("c1") },
+		{},
+	};
+
+	msr_add_rows(c1);
+}
+
 void intel_client_add(void)
 {
 	intel_platform_add();
+	intel_c1_add();
 	msr_add_rows(client);
 }
 

@@ -2,7 +2,6 @@
 /* Skylake-SP and Cascade Lake. */
 #include "intel.h"
 
-#define CHAS 4
 #define STACKS 6
 #define UBOX(function) PCI_ADDRESS(0, 8, function)
 #define PCU(function) PCI_ADDRESS(0x17, 30, function)
@@ -122,9 +121,9 @@ static void add_free_running(struct unit *stack, int n)
 		"util_in2", "util_out2", "util_in3", "util_out3",
 	};
 
-	uncore_add_free(stack, 0xa45 + 0x20 * n, 36, "clock", 1);
+	uncore_add_free(stack, 0xa45 + 0x20 * n, 36, "clock");
 	for (guint i = 0; i < G_N_ELEMENTS(ports); i++)
-		uncore_add_free(stack, 0xb00 + 0x10 * n + i, 36, ports[i], 1);
+		uncore_add_free(stack, 0xb00 + 0x10 * n + i, 36, ports[i]);
 }
 
 static void add_bus_numbers(int socket)
@@ -171,12 +170,18 @@ void skx_rest(void)
 	for (int s = 0; s < host->sockets; s++) {
 		uncore_add_ubox(s, UBOX(0), 0x2014);
 		add_bus_numbers(s);
-		pci_add(socket_pci(s, PCU(3)), 0x2083, socket_units[s]);
-		pci_set(socket_pci(s, PCU(3)) + 0x9c, BITS(CHAS - 1, 0));
+		uncore_add_chas(s, PCU(3), 0x2083);
 		uncore_add_global(s, 0x700, &skx_style);
 		uncore_add_rows(s, boxes, &skx_style);
 		uncore_link_upi(s, &boxes[0]);
 		for (int n = 0; n < STACKS; n++)
-			add_free_running(uncore_unit(s, "iio", n), n);
+			add_free_running(unit_find(s, "iio%d", n), n);
 	}
+}
+
+/* Linux does not trust RDT monitoring before Cascade Lake. */
+void clx_rest(void)
+{
+	skx_rest();
+	rdt_add(24);
 }

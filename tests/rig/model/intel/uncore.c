@@ -37,20 +37,6 @@ uint32_t socket_pci(int socket, uint32_t address)
 	       (address & BITS(19, 0));
 }
 
-struct unit *uncore_unit(int socket, const char *kind, int n)
-{
-	g_autofree char *name =
-		g_strdup_printf("socket%d/%s%d", socket, kind, n);
-	struct unit *unit;
-
-	for (guint i = 0; i < units->len; i++) {
-		unit = units->pdata[i];
-		if (!strcmp(unit->name, name))
-			return unit;
-	}
-	fatal("no unit %s", name);
-}
-
 void uncore_add_rows(int socket, const struct box_row *rows,
 		     const struct box_style *style)
 {
@@ -105,12 +91,51 @@ void uncore_add_global(int socket, uint32_t msr, const struct box_style *style)
 	box_obey(socket, reg);
 }
 
-void uncore_add_free(struct unit *unit, uint32_t msr, int width,
-		     const char *source, double scale)
+static struct reg *free_running(struct unit *unit, int width,
+				const char *source)
 {
-	struct reg like = { .width = width, .source = source, .scale = scale };
+	struct reg like = { .width = width, .source = g_strdup(source) };
 
-	msr_map(reg_new(unit, like, "free_%s", source), msr);
+	return reg_new(unit, like, "free_%s", source);
+}
+
+void uncore_add_free(struct unit *unit, uint32_t msr, int width,
+		     const char *source)
+{
+	msr_map(free_running(unit, width, source), msr);
+}
+
+void uncore_map_free(struct unit *unit, uint64_t address, int width,
+		     const char *source)
+{
+	reg_map(free_running(unit, width, source), SPACE_MMIO, address, 8);
+}
+
+/* The function with a bit for each CHA. */
+void uncore_add_chas(int socket, uint32_t address, uint16_t id)
+{
+	address = socket_pci(socket, address);
+	pci_add(address, id, socket_units[socket]);
+	pci_set(address + 0x9c, BITS(CHAS - 1, 0));
+}
+
+uint64_t uncore_controller(uint64_t mmio, int n)
+{
+	return mmio + n * 0x80000;
+}
+
+/* The memory controllers' window, and the function that says where it is. */
+uint64_t uncore_add_mmio(int socket, uint16_t id, uint64_t first)
+{
+	uint32_t function = socket_pci(socket, UNCORE(0, 1));
+	uint64_t mmio = first + ((uint64_t)socket << 23);
+
+	pci_add(function, id, socket_units[socket]);
+	pci_set(function + 0xd0, mmio >> 23);
+	for (int n = 0; n < CONTROLLERS; n++)
+		pci_set(function + 0xd8 + 4 * n, uncore_controller(0, n) >> 12);
+	host->map_mmio(mmio, uncore_controller(0, CONTROLLERS));
+	return mmio;
 }
 
 /* Each link is up, and leads to the same port of another socket. */
