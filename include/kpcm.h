@@ -371,6 +371,18 @@ int kpcm_add_group(struct kpcm_monitor *monitor, const struct kpcm_group *group,
 
 /* LIKWID's name for this processor's folder of groups, such as "skylakeX". */
 const char *kpcm_likwid_arch(const struct kpcm_machine *machine);
+
+/* What LIKWID calls a unit's counters. */
+struct kpcm_likwid_family {
+	const char *name; /* such as "MBOX" */
+	const char *prefix; /* that it leaves off the vendor's event names */
+	bool boxes; /* a counter is NAMEnCk, of box n; else NAMEk */
+};
+
+/* NULL if it has no name for them. */
+const struct kpcm_likwid_family *
+kpcm_likwid_family(const struct kpcm_machine *machine, const char *unit);
+
 /* Rewrites a name in place: "l1d.replacement" becomes "L1D_REPLACEMENT". */
 void kpcm_likwid_spelling(char *name);
 

@@ -29,7 +29,7 @@ MAN_PAGES := $(patsubst user/%.scd,$(BUILD)/%,$(wildcard user/man/*.scd))
 user: $(if $(TOOL_OBJECTS),$(BUILD)/bin/kpcm) $(BUILD)/lib/libkpcm.so \
 	$(BUILD)/lib/libkpcm.a $(BUILD)/lib/kpcm.pc $(EXAMPLES)
 man: $(MAN_PAGES)
-unit: $(UNIT_TESTS)
+unit: $(UNIT_TESTS) $(BUILD)/tests/system/tool/loops
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -38,6 +38,8 @@ $(BUILD)/obj/%.o: %.c
 $(LIB_OBJECTS): USER_CFLAGS += -fPIC -fvisibility=hidden \
 	-fno-semantic-interposition
 $(BUILD)/obj/user/lib/tables.o: $(wildcard user/data/*.txt)
+$(BUILD)/obj/user/lib/tables.o: user/data/groups/events.txt
+$(BUILD)/obj/user/lib/group_builtin.o: user/data/groups/builtin.txt
 
 $(BUILD)/lib/libkpcm.a: $(LIB_OBJECTS)
 	@mkdir -p $(@D)
@@ -46,6 +48,7 @@ $(BUILD)/lib/libkpcm.a: $(LIB_OBJECTS)
 $(BUILD)/lib/$(SONAME): $(LIB_OBJECTS) user/lib/libkpcm.map
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,defs \
+		-Wl,-z,nodelete \
 		-Wl,--version-script=user/lib/libkpcm.map -o $@ \
 		$(LIB_OBJECTS) $(LIB_LIBS)
 
@@ -75,6 +78,10 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/obj/tests/unit/%_test.o $(UNIT_HELPERS) \
 		$(filter-out %/main.o,$(TOOL_OBJECTS)) $(BUILD)/lib/libkpcm.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) -lcmocka
+
+$(BUILD)/tests/system/tool/loops: $(BUILD)/obj/tests/system/tool/loops.o
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread
 
 $(BUILD)/man/%: user/man/%.scd
 	@mkdir -p $(@D)

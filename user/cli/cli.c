@@ -104,7 +104,7 @@ uint64_t parse_count(const char *option, const char *text, uint64_t limit)
 	return count;
 }
 
-uint64_t parse_period(const char *option, const char *text)
+static double parse_ns(const char *option, const char *text)
 {
 	static const struct {
 		const char *name;
@@ -114,19 +114,32 @@ uint64_t parse_period(const char *option, const char *text)
 	char *unit;
 	double number = strtod(text, &unit);
 
-	for (size_t i = 0; unit != text && i < ARRAY_SIZE(units); i++) {
-		double ns = number * units[i].ns + 0.5;
-
-		if (strcasecmp(unit, units[i].name) != 0)
-			continue;
-		if (ns >= KPCM_MIN_PERIOD_NS && ns < KPCM_MAX_PERIOD_NS + 1)
-			return (uint64_t)ns;
-		die(EXIT_USAGE, "%s %s: the period must be from 50 us to 1 h",
-		    option, text);
-	}
+	for (size_t i = 0; unit != text && i < ARRAY_SIZE(units); i++)
+		if (!strcasecmp(unit, units[i].name))
+			return number * units[i].ns + 0.5;
 	die(EXIT_USAGE,
 	    "%s takes a period such as 100us, 10ms, 1s or 0.5, not '%s'",
 	    option, text);
+}
+
+uint64_t parse_period(const char *option, const char *text)
+{
+	double ns = parse_ns(option, text);
+
+	if (ns >= KPCM_MIN_PERIOD_NS && ns < KPCM_MAX_PERIOD_NS + 1)
+		return (uint64_t)ns;
+	die(EXIT_USAGE, "%s %s: the period must be from 50 us to 1 h", option,
+	    text);
+}
+
+uint64_t parse_duration(const char *option, const char *text)
+{
+	double ns = parse_ns(option, text);
+
+	if (ns >= 1000 && ns <= 1e18)
+		return (uint64_t)ns;
+	die(EXIT_USAGE, "%s %s: the time must be from 1 us to 10^9 s", option,
+	    text);
 }
 
 enum kpcm_source parse_source(const char *text)
@@ -168,6 +181,18 @@ struct kpcm_machine *open_machine(enum kpcm_source source, const char *folder)
 	if (folder && *folder)
 		check(kpcm_event_folder(machine, folder));
 	return machine;
+}
+
+struct kpcm_group *load_group(struct kpcm_machine *machine, const char *name)
+{
+	const struct kpcm_group_info *info;
+	struct kpcm_group *group;
+
+	check(kpcm_group_load(machine, name, &group));
+	info = kpcm_group_info(group);
+	for (size_t i = 0; i < info->nr_warnings; i++)
+		note("%s", info->warnings[i]);
+	return group;
 }
 
 const char *engine_name(enum kpcm_engine engine)

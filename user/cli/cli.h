@@ -40,6 +40,7 @@ size_t parse_choice(const char *option, const char *text,
 		    const char *const *choices);
 uint64_t parse_count(const char *option, const char *text, uint64_t limit);
 uint64_t parse_period(const char *option, const char *text);
+uint64_t parse_duration(const char *option, const char *text);
 enum kpcm_source parse_source(const char *text);
 
 /* Takes the next item off a list. Commas between slashes do not split it. */
@@ -47,6 +48,9 @@ char *next_item(char **list);
 
 /* Dies if it cannot. Without @folder, KPCM_EVENT_FOLDER may name one. */
 struct kpcm_machine *open_machine(enum kpcm_source source, const char *folder);
+
+/* Dies if it cannot, and tells its warnings. */
+struct kpcm_group *load_group(struct kpcm_machine *machine, const char *name);
 
 /*
  * Why a column cannot be measured, without starting to; else NULL. Free it.

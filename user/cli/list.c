@@ -12,8 +12,8 @@
 #define PROBLEM (NR_FIELDS - 1)
 
 static const char usage[] =
-	"Usage: kpcm list [OPTION...] [metrics|events|units] [WORD]\n"
-	"Lists metrics and units. With WORD, searches those and events, and\n"
+	"Usage: kpcm list [OPTION...] [metrics|groups|events|units] [WORD]\n"
+	"Lists metrics, groups and units. With WORD, searches those and events, and\n"
 	"says why what is missing is missing.\n"
 	"\n"
 	"      --format FORMAT     table or csv\n"
@@ -135,6 +135,24 @@ static void list_events(struct listing *listing)
 	kpcm_event_each(listing->machine, list_event, listing);
 }
 
+static int list_group(const struct kpcm_group_info *group, void *data)
+{
+	struct listing *listing = data;
+	const char *origin = strchr(group->path, '/') ? "file" : group->path;
+	const char *fields[NR_FIELDS] = { group->name, origin,
+					  kpcm_likwid_arch(listing->machine),
+					  NULL, group->summary };
+
+	if (wanted(listing, group->name, "", group->summary))
+		write_line(listing, fields);
+	return 0;
+}
+
+static void list_groups(struct listing *listing)
+{
+	check(kpcm_group_each(listing->machine, list_group, listing));
+}
+
 static void list_units(struct listing *listing)
 {
 	static const char *const scopes[] = { "system", "socket", "die",
@@ -165,6 +183,10 @@ static const struct kind kinds[] = {
 	  list_metrics,
 	  { "metric", "family", "scope", "here", "description", "problem" },
 	  { 20, 9, 6, 5 } },
+	{ "groups",
+	  list_groups,
+	  { "group", "origin", "for", "here", "description", "problem" },
+	  { 20, 9, 12, 5 } },
 	{ "events",
 	  list_events,
 	  { "event", "unit", "origin", "here", "description", "problem" },
@@ -232,7 +254,7 @@ int list_main(int argc, char **argv)
 		die(EXIT_USAGE, "give one word to search for; see --help");
 	if (listing.csv && !only)
 		die(EXIT_USAGE,
-		    "CSV has one header: name metrics, events or units");
+		    "CSV has one header: name metrics, groups, events or units");
 	listing.word = argv[optind];
 
 	listing.out = out_open(NULL, STDOUT_FILENO);

@@ -52,11 +52,21 @@ static void add_defaults(struct stat_run *run)
 	check(kpcm_add_lists(run->monitor, parts[1], NULL));
 }
 
+static void add_group(struct stat_run *run, const char *name)
+{
+	struct kpcm_group *group = load_group(run->machine, name);
+
+	check(kpcm_add_group(run->monitor, group, KPCM_GROUP_MERGE));
+	kpcm_group_free(group);
+}
+
 static void add_columns(struct stat_run *run)
 {
 	for (size_t i = 0; i < run->options.nr_lists; i++) {
 		struct column_list *list = &run->options.lists[i];
 
+		if (list->option == 'g')
+			add_group(run, list->text);
 		check(kpcm_add_lists(run->monitor,
 				     list->option == 'm' ? list->text : NULL,
 				     list->option == 'e' ? list->text : NULL));

@@ -4,7 +4,7 @@
 
 #include "report.h"
 
-/* The value of one -m or -e. */
+/* The value of one -m, -e or -g. */
 struct column_list {
 	int option;
 	char *text;

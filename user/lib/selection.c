@@ -31,14 +31,17 @@ static int add_metrics(struct kpcm_monitor *monitor, const char *name)
 
 	for (size_t i = 0; i < machine->nr_metrics; i++) {
 		const struct kpcm_metric *metric = &machine->metrics[i];
-		int result = 0;
+		int twin, result = 0;
 
 		if (!kp_same_name(name, metric->name) &&
 		    !kp_same_name(name, metric->family) &&
 		    !kp_same_name(name, "all"))
 			continue;
 		known = true;
-		if (index_of(monitor, metric->name) < 0)
+		/* A group's "CPI" counts user mode only, so it is no "cpi". */
+		twin = index_of(monitor, metric->name);
+		if (twin < 0 ||
+		    strcmp(monitor->columns[twin].info.name, metric->name) != 0)
 			result = kpcm_add_metric(monitor, metric->name);
 		if (result < 0)
 			return result;

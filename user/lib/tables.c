@@ -16,6 +16,7 @@ __asm__(".pushsection .rodata\n"
 	".incbin \"user/data/arm.txt\"\n"
 	".incbin \"user/data/common.txt\"\n"
 	".incbin \"user/data/pcm.txt\"\n"
+	".incbin \"user/data/groups/events.txt\"\n"
 	".incbin \"user/data/metrics.txt\"\n"
 	".byte 0\n"
 	".popsection\n");
