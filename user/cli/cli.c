@@ -132,7 +132,7 @@ uint64_t parse_period(const char *option, const char *text)
 	    text);
 }
 
-uint64_t parse_duration(const char *option, const char *text)
+uint64_t parse_span(const char *option, const char *text)
 {
 	double ns = parse_ns(option, text);
 

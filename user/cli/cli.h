@@ -40,7 +40,7 @@ size_t parse_choice(const char *option, const char *text,
 		    const char *const *choices);
 uint64_t parse_count(const char *option, const char *text, uint64_t limit);
 uint64_t parse_period(const char *option, const char *text);
-uint64_t parse_duration(const char *option, const char *text);
+uint64_t parse_span(const char *option, const char *text);
 enum kpcm_source parse_source(const char *text);
 
 /* Takes the next item off a list. Commas between slashes do not split it. */
