@@ -443,6 +443,12 @@ struct kpcm_snapshot;
 
 int kpcm_snapshot_new(const struct kpcm_monitor *monitor,
 		      struct kpcm_snapshot **snapshot);
+/*
+ * Adds all that the monitor has counted. The snapshot may be of an earlier
+ * monitor with the same settings and columns: so groups can take turns.
+ */
+int kpcm_snapshot_extend(const struct kpcm_monitor *monitor,
+			 struct kpcm_snapshot *snapshot);
 void kpcm_snapshot_free(struct kpcm_snapshot *snapshot);
 void kpcm_between(struct kpcm_monitor *monitor,
 		  const struct kpcm_snapshot *before,
@@ -575,6 +581,12 @@ int kpcm_region_each(struct kpcm_region *region, kpcm_region_visit *visit,
 #define KPCM_REGIONS_FILE "KPCM_REGIONS_FILE"
 /* Visits them. -ECANCELED, with its message, if a process could not measure. */
 int kpcm_regions_load(const char *path, kpcm_region_visit *visit, void *data);
+
+/*
+ * "likwid-perfctr -m" sets this to the first group's number of events. Groups
+ * are then added with KPCM_GROUP_EVENTS, not KPCM_GROUP_MERGE.
+ */
+#define KPCM_MARKER_EVENTS "KPCM_MARKER_EVENTS"
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

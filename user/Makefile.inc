@@ -124,6 +124,10 @@ install-links:
 uninstall-links:
 	for link in $(LINKS); do ! $(is_our_link) || rm $$link || exit; done
 
+include user/markers/Makefile.inc
+
+include user/compat/pin/Makefile.inc
+
 USER_OBJECTS := $(call objects,user/*/*.c tests/unit/*.c)
 .SECONDARY: $(USER_OBJECTS)
 -include $(USER_OBJECTS:.o=.d)

@@ -7,12 +7,20 @@
 
 #include "regions.h"
 
-void regions_ask(const char *variable, const char *item)
+void regions_ask_nothing(void)
+{
+	unsetenv("KPCM_METRICS");
+	unsetenv("KPCM_EVENTS");
+	unsetenv("KPCM_GROUP");
+}
+
+void regions_ask(const char *variable, const char *separator, const char *item)
 {
 	const char *old = getenv(variable);
 	char *list;
 
-	if (asprintf(&list, "%s%s%s", old ?: "", old ? "," : "", item) < 0 ||
+	if (asprintf(&list, "%s%s%s", old ?: "", old ? separator : "", item) <
+		    0 ||
 	    setenv(variable, list, 1))
 		must(NULL);
 	free(list);
@@ -158,18 +166,17 @@ void regions_prepare(const struct stat_options *options)
 	    options->source || (config->rows & ~KPCM_PER(KPCM_SCOPE_SYSTEM)))
 		die(EXIT_USAGE,
 		    "with --regions the command measures itself: leave out -I, -C, --per, --via and --engine");
-	if (options->nr_lists) {
-		unsetenv("KPCM_METRICS");
-		unsetenv("KPCM_EVENTS");
-		unsetenv("KPCM_GROUP");
-	}
+	if (options->nr_lists)
+		regions_ask_nothing();
 	for (size_t i = 0; i < options->nr_lists; i++) {
-		int option = options->lists[i].option;
+		const struct column_list *list = &options->lists[i];
 
-		regions_ask(option == 'm' ? "KPCM_METRICS" :
-			    option == 'e' ? "KPCM_EVENTS" :
-					    "KPCM_GROUP",
-			    options->lists[i].text);
+		if (list->option == 'g')
+			regions_ask("KPCM_GROUP", "|", list->text);
+		else
+			regions_ask(list->option == 'm' ? "KPCM_METRICS" :
+							  "KPCM_EVENTS",
+				    ",", list->text);
 	}
 	if (options->event_folder)
 		setenv("KPCM_EVENT_FOLDER", options->event_folder, 1);

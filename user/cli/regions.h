@@ -18,15 +18,17 @@ struct regions {
 
 /* regions.c */
 
+/* Takes the selection out of the environment. */
+void regions_ask_nothing(void);
 /* Sets the variable to a list that ends with @item. */
-void regions_ask(const char *variable, const char *item);
+void regions_ask(const char *variable, const char *separator, const char *item);
 /* Before the command starts. */
 void regions_open(struct regions *regions);
 /* After it has ended. Tells why, if there are no rows. */
 bool regions_collect(struct regions *regions, const char *command);
 void regions_free(struct regions *regions);
 
-/* "kpcm stat --regions": the first comes before the lists are taken apart. */
+/* "kpcm stat --regions" */
 void regions_prepare(const struct stat_options *options);
 int regions_measure(const struct stat_options *options, struct out *out);
 

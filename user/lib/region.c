@@ -17,30 +17,53 @@
 		atomic_load_explicit(sum, memory_order_relaxed) + (amount), \
 		memory_order_release)
 
+/* The kernel changes a page only on the CPU that its thread is on. */
+#define barrier() atomic_signal_fence(memory_order_seq_cst)
+
 /*
- * False if the event is not on a counter, or the kernel has stepped in. The
- * times are those of its latest move. The count is too high by @sign: flipping
- * that bit is the cheapest way to widen the register.
+ * False if the event is not on a counter. The count is too high by @sign:
+ * flipping that bit is the cheapest way to widen the register.
  */
-static inline inlined bool peek(const struct kp_pmc *pmc, uint64_t sign,
-				struct kp_pmc_reading *reading)
+static inline inlined bool read_counter(const struct perf_event_mmap_page *page,
+					uint64_t sign, uint64_t *count)
 {
 #ifdef __x86_64__
-	const volatile struct perf_event_mmap_page *page = pmc->page;
-	uint32_t lock = page->lock, index = page->index;
+	uint32_t index = page->index;
 	uint64_t low, high;
 
 	if (unlikely(!index))
 		return false;
 	__asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1));
-	reading->count = ((high << 32 | low) ^ sign) + page->offset;
-	reading->enabled_ns = page->time_enabled;
-	reading->running_ns = page->time_running;
-	return likely(page->lock == lock);
+	*count = ((high << 32 | low) ^ sign) + page->offset;
+	return true;
 #else
-	(void)pmc, (void)sign, (void)reading;
+	(void)page, (void)sign, (void)count;
 	return false;
 #endif
+}
+
+/* Whether the kernel has left the event alone since the page had this lock. */
+static inline inlined bool undisturbed(const struct perf_event_mmap_page *page,
+				       uint32_t lock)
+{
+	barrier();
+	return likely(page->lock == lock);
+}
+
+/* With no system call. The times are those of the event's latest move. */
+static inline inlined bool peek(const struct kp_pmc *pmc, uint64_t sign,
+				struct kp_pmc_reading *reading)
+{
+	const struct perf_event_mmap_page *page = pmc->page;
+	uint32_t lock = page->lock;
+
+	barrier();
+	if (!read_counter(page, sign, &reading->count))
+		return false;
+	reading->enabled_ns = page->time_enabled;
+	reading->running_ns = page->time_running;
+	reading->lock = lock;
+	return undisturbed(page, lock);
 }
 
 static int ask(const struct kp_pmc *pmc, uint64_t sign,
@@ -51,8 +74,9 @@ static int ask(const struct kp_pmc *pmc, uint64_t sign,
 
 	if (read(pmc->fd, words, sizeof(words)) != sizeof(words))
 		return kp_fail(EIO, "cannot read a perf event of this thread");
-	*reading =
-		(struct kp_pmc_reading){ words[3] + sign, words[1], words[2] };
+	/* No page rests with an odd lock. */
+	*reading = (struct kp_pmc_reading){ words[3] + sign, words[1], words[2],
+					    1 };
 	return 0;
 }
 
@@ -76,10 +100,10 @@ static int read_starts(const struct kp_thread *thread, struct kp_slot *slot)
 	int err = 0;
 
 	slot->start_ticks = kp_ticks();
-	for (size_t i = 0; !err && i < thread->nr_pmcs; i++)
-		if (!peek(&thread->pmcs[i], thread->sign, &slot->sums[i].start))
-			err = ask(&thread->pmcs[i], thread->sign,
-				  &slot->sums[i].start);
+	for (struct kp_pmc_sum *sum = slot->sums;
+	     !err && sum < slot->sums + slot->nr_sums; sum++)
+		if (!peek(&sum->pmc, slot->sign, &sum->start))
+			err = ask(&sum->pmc, slot->sign, &sum->start);
 	if (!err && session)
 		err = session->ops->read(session, slot->tally.start);
 	return err;
@@ -115,23 +139,17 @@ static inline inlined uint64_t plain_ticks(void)
 
 int kpcm_region_begin(struct kpcm_region *region)
 {
-	const struct kp_thread *thread = kp_self;
-	struct kp_slot *slot = find_slot(thread, region);
-	const struct kp_pmc *pmc, *end;
+	struct kp_slot *slot = find_slot(kp_self, region);
 	struct kp_pmc_sum *sum;
-	uint64_t sign;
 
-	if (unlikely(!slot || !slot->plain || slot->depth))
+	if (unlikely(!slot || !slot->plain_end || slot->depth))
 		return begin_any(region);
 	slot->start_ticks = plain_ticks();
-	sign = thread->sign;
-	pmc = thread->pmcs;
-	end = pmc + thread->nr_pmcs;
 	sum = slot->sums;
 	do {
-		if (!peek(pmc, sign, &sum++->start))
+		if (!peek(&sum->pmc, slot->sign, &sum->start))
 			return begin_any(region);
-	} while (++pmc < end);
+	} while (++sum < slot->plain_end);
 	slot->depth = 1;
 	return 0;
 }
@@ -162,25 +180,22 @@ static void add_wait(struct kp_pmc_sum *sum, const struct kp_pmc_reading *now,
 static inline inlined void finish(struct kp_slot *slot, uint64_t ticks)
 {
 	ADD(&slot->ticks, ticks);
-	ADD(&slot->calls, 1);
 	ADD(&slot->sequence, 1);
 	slot->depth = 0;
 }
 
-/* Goes on from the event at @first. One that fails has missed the call. */
-static out_of_line int end_pmcs(const struct kp_thread *thread,
-				struct kp_slot *slot, size_t first)
+/* Goes on from the event at @sum. One that fails has missed the call. */
+static out_of_line int end_pmcs(struct kp_slot *slot, struct kp_pmc_sum *sum)
 {
 	uint64_t ticks = kp_ticks() - slot->start_ticks;
 	int err = 0;
 
-	for (size_t i = first; i < thread->nr_pmcs; i++) {
-		struct kp_pmc_sum *sum = &slot->sums[i];
+	for (; sum < slot->sums + slot->nr_sums; sum++) {
 		struct kp_pmc_reading now;
 
-		if (!(peek(&thread->pmcs[i], thread->sign, &now) &&
+		if (!(peek(&sum->pmc, slot->sign, &now) &&
 		      ran_throughout(&sum->start, &now)) &&
-		    ask(&thread->pmcs[i], thread->sign, &now)) {
+		    ask(&sum->pmc, slot->sign, &now)) {
 			ADD(&sum->missed_ns, kp_ticks_ns(ticks));
 			err = -EIO;
 			continue;
@@ -203,7 +218,7 @@ static int end_with_session(const struct kp_thread *thread,
 		return err;
 	pthread_mutex_lock(&slot->lock);
 	ADD(&slot->sequence, 1);
-	err = end_pmcs(thread, slot, 0);
+	err = end_pmcs(slot, slot->sums);
 	kp_tally_add(&slot->tally, thread->session);
 	pthread_mutex_unlock(&slot->lock);
 	return err;
@@ -226,35 +241,29 @@ static out_of_line int end_any(struct kpcm_region *region)
 		err = end_with_session(thread, slot);
 	} else {
 		ADD(&slot->sequence, 1);
-		err = end_pmcs(thread, slot, 0);
+		err = end_pmcs(slot, slot->sums);
 	}
 	return kp_wide_leave(region) ?: err;
 }
 
 int kpcm_region_end(struct kpcm_region *region)
 {
-	const struct kp_thread *thread = kp_self;
-	struct kp_slot *slot = find_slot(thread, region);
-	const struct kp_pmc *pmc, *end;
+	struct kp_slot *slot = find_slot(kp_self, region);
 	struct kp_pmc_sum *sum;
-	uint64_t sign;
 
-	if (unlikely(!slot || !slot->plain || slot->depth != 1))
+	if (unlikely(!slot || !slot->plain_end || slot->depth != 1))
 		return end_any(region);
 	ADD(&slot->sequence, 1);
-	sign = thread->sign;
-	pmc = thread->pmcs;
-	end = pmc + thread->nr_pmcs;
 	sum = slot->sums;
 	do {
-		struct kp_pmc_reading now;
+		const struct perf_event_mmap_page *page = sum->pmc.page;
+		uint64_t count;
 
-		if (!peek(pmc, sign, &now) ||
-		    !ran_throughout(&sum->start, &now))
-			return end_pmcs(thread, slot, pmc - thread->pmcs);
-		ADD(&sum->count, now.count - sum->start.count);
-		sum++;
-	} while (++pmc < end);
+		if (!read_counter(page, slot->sign, &count) ||
+		    !undisturbed(page, sum->start.lock))
+			return end_pmcs(slot, sum);
+		ADD(&sum->count, count - sum->start.count);
+	} while (++sum < slot->plain_end);
 	finish(slot, plain_ticks() - slot->start_ticks);
 	return 0;
 }
@@ -271,9 +280,9 @@ int kpcm_region_reset(struct kpcm_region *region)
 			       region->name);
 	/* That keeps readers out. */
 	pthread_mutex_lock(&kp_regions_lock);
-	slot->calls = 0;
+	slot->sequence = 0;
 	slot->ticks = 0;
-	for (size_t i = 0; i < thread->nr_pmcs; i++) {
+	for (size_t i = 0; i < slot->nr_sums; i++) {
 		slot->sums[i].count = 0;
 		slot->sums[i].missed_ns = 0;
 		slot->sums[i].asleep_ns = 0;

@@ -25,7 +25,7 @@ struct kp_tally {
 
 /* One of a thread's perf events. */
 struct kp_pmc {
-	const volatile struct perf_event_mmap_page *page;
+	const struct perf_event_mmap_page *page;
 	int fd;
 };
 
@@ -33,9 +33,11 @@ struct kp_pmc_reading {
 	uint64_t count;
 	uint64_t enabled_ns;
 	uint64_t running_ns;
+	uint32_t lock; /* of the page */
 };
 
 struct kp_pmc_sum {
+	struct kp_pmc pmc; /* a copy, which saves an edge one pointer */
 	struct kp_pmc_reading start;
 	atomic_ullong count;
 	atomic_ullong missed_ns; /* the thread ran, and the event did not */
@@ -44,11 +46,13 @@ struct kp_pmc_sum {
 
 struct kp_slot {
 	unsigned int depth; /* of the region within itself */
-	bool plain; /* an edge is only the clock and the perf events */
 	bool lost; /* its thread has no counters */
+	size_t nr_sums;
+	/* The end of the sums, if an edge is only rdtsc and rdpmc; else NULL. */
+	const struct kp_pmc_sum *plain_end;
+	uint64_t sign; /* the top bit of a counter */
 	uint64_t start_ticks;
-	atomic_uint sequence; /* odd while the sums change */
-	atomic_ullong calls;
+	atomic_ullong sequence; /* twice the calls; odd while the sums change */
 	atomic_ullong ticks;
 
 	pthread_mutex_t lock; /* of the tally */
@@ -66,7 +70,6 @@ struct kp_thread {
 	size_t nr_slots;
 	struct kp_pmc *pmcs;
 	size_t nr_pmcs;
-	uint64_t sign; /* the top bit of a counter */
 	struct kpcm_monitor *monitor; /* holds the counters; NULL if lost */
 	struct kp_feed *session; /* or NULL */
 
@@ -171,6 +174,9 @@ extern _Thread_local struct kp_thread *kp_self;
 /* Gives the calling thread its counters, and a slot in the region. */
 int kp_slot_make(struct kpcm_region *region, struct kp_slot **slot);
 void kp_threads_forget(void);
+/* A perf event's page; NULL unless rdpmc can read the event. */
+const struct perf_event_mmap_page *kp_page_map(int fd);
+void kp_page_unmap(const struct perf_event_mmap_page *page);
 
 /* region_tally.c */
 int kp_tally_init(struct kp_tally *tally, const struct kp_feed *feed);

@@ -101,7 +101,7 @@ static void copy_pmcs(struct kp_counts *counts, const struct kp_slot *slot)
 static void copy_slot(struct kp_counts *counts, const struct kp_slot *slot)
 {
 	kp_counts_clear(counts);
-	counts->calls = slot->calls;
+	counts->calls = slot->sequence / 2;
 	counts->ns = kp_ticks_ns(slot->ticks);
 	counts->nr_threads = counts->calls != 0;
 	if (slot->tally.sums)
@@ -121,7 +121,7 @@ void kp_counts_add_slot(struct kp_counts *counts, struct kp_slot *slot)
 {
 	pthread_mutex_lock(&slot->lock);
 	for (int tries = 0; tries < MAX_TRIES; tries++) {
-		unsigned int sequence = slot->sequence;
+		uint64_t sequence = slot->sequence;
 
 		copy_slot(kp_plan.scratch, slot);
 		if (!(sequence & 1) && sequence == slot->sequence)

@@ -41,12 +41,34 @@ static bool is_empty(const struct choice *choice)
 	return !choice->metrics && !choice->events && !choice->groups;
 }
 
+/* Bars separate groups, since one may be a list of events with commas. */
+static int add_groups(struct kp_plan *plan, const char *list)
+{
+	unsigned int flags = setting(KPCM_MARKER_EVENTS) ? KPCM_GROUP_EVENTS :
+							   KPCM_GROUP_MERGE;
+	char *copy = strdup(list ?: ""), *rest = copy;
+	int result = copy ? 0 : kp_no_memory();
+
+	for (const char *name; result >= 0 && (name = strsep(&rest, "|"));) {
+		struct kpcm_group *group = NULL;
+
+		if (*name)
+			result = kpcm_group_load(plan->machine, name, &group) ?:
+					 kpcm_add_group(plan->monitor, group,
+							flags);
+		kpcm_group_free(group);
+	}
+	free(copy);
+	return MIN(result, 0);
+}
+
 static int add_choice(struct kp_plan *plan, const struct choice *choice)
 {
 	/* To name the time is to ask for that of all threads together. */
 	plan->shared |= choice->metrics &&
 			strcasestr(choice->metrics, TIME_COLUMN);
-	return kpcm_add_lists(plan->monitor, choice->metrics, choice->events);
+	return kpcm_add_lists(plan->monitor, choice->metrics, choice->events) ?:
+		       add_groups(plan, choice->groups);
 }
 
 static int add_columns(struct kp_plan *plan, const struct choice *called)
@@ -67,29 +89,30 @@ static int add_columns(struct kp_plan *plan, const struct choice *called)
 
 /*
  * Where rdpmc is not to be had, the module reads all events in one call and
- * perf does not. Nor can rdpmc read the other core type's events on a hybrid.
+ * perf does not. Nor can rdpmc read the other core type's events on a hybrid,
+ * which has no unit "cpu". Only root may read sysfs's setting, so this tries.
  */
 static bool rdpmc_works(const struct kpcm_machine *machine)
 {
-#ifdef __x86_64__
-	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE,
 					.size = sizeof(attr),
-					.config = PERF_COUNT_SW_DUMMY,
+					.config = PERF_COUNT_HW_INSTRUCTIONS,
+					.disabled = 1,
 					.exclude_kernel = 1 };
 	const struct kp_unit *unit = kp_unit_find(machine, "cpu");
-	long long allowed = 0;
+	const struct perf_event_mmap_page *page;
 	int fd;
 
-	kp_read_number(&allowed, KP_PMU_FOLDER "/cpu/rdpmc");
-	if (!allowed || !unit || !unit->nr_pmus)
+	if (!unit || !unit->nr_pmus)
 		return false;
 	fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1,
 			  PERF_FLAG_FD_CLOEXEC);
-	return fd >= 0 && !close(fd);
-#else
-	(void)machine;
-	return false;
-#endif
+	if (fd < 0)
+		return false;
+	page = kp_page_map(fd);
+	kp_page_unmap(page);
+	close(fd);
+	return page;
 }
 
 static void prefer_rdpmc(struct kpcm_monitor *monitor)

@@ -174,7 +174,7 @@ void kp_wide_restart(struct kpcm_region *region)
 
 	for (slot = TAILQ_FIRST(&region->slots); slot;
 	     slot = TAILQ_NEXT(slot, link))
-		if (slot->calls)
+		if (slot->sequence)
 			return;
 	if (region->retired)
 		return;

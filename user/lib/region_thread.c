@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -22,20 +23,27 @@ static bool have_key;
 /* For an event without a page of its own: it is never on a counter. */
 static const struct perf_event_mmap_page no_page;
 
-static void map_pmc(struct kp_thread *thread, struct kp_pmc *pmc)
+const struct perf_event_mmap_page *kp_page_map(int fd)
 {
-	struct perf_event_mmap_page *page =
-		mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, pmc->fd, 0);
+#ifdef __x86_64__
+	const struct perf_event_mmap_page *page =
+		mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
 
-	pmc->page = &no_page;
 	if (page == MAP_FAILED)
-		return;
-	if (!page->cap_user_rdpmc) {
-		munmap(page, getpagesize());
-		return;
-	}
-	pmc->page = page;
-	thread->sign = 1ULL << (page->pmc_width - 1);
+		return NULL;
+	if (page->cap_user_rdpmc)
+		return page;
+	kp_page_unmap(page);
+#else
+	(void)fd;
+#endif
+	return NULL;
+}
+
+void kp_page_unmap(const struct perf_event_mmap_page *page)
+{
+	if (page && page != &no_page)
+		munmap((void *)page, getpagesize());
 }
 
 static int map_pmcs(struct kp_thread *thread, const struct kp_perf *perf)
@@ -45,8 +53,16 @@ static int map_pmcs(struct kp_thread *thread, const struct kp_perf *perf)
 		return kp_no_memory();
 	thread->nr_pmcs = perf->nr_groups;
 	for (size_t i = 0; i < perf->nr_groups; i++) {
-		thread->pmcs[i].fd = perf->groups[i].members->fd;
-		map_pmc(thread, &thread->pmcs[i]);
+		struct kp_pmc *pmc = &thread->pmcs[i];
+
+		pmc->fd = perf->groups[i].members->fd;
+		pmc->page = kp_page_map(pmc->fd) ?: &no_page;
+		/*
+		 * After a read(), a new page's offset is wrong by the counter's
+		 * range, until the event next goes on a counter.
+		 */
+		ioctl(pmc->fd, PERF_EVENT_IOC_DISABLE, 0);
+		ioctl(pmc->fd, PERF_EVENT_IOC_ENABLE, 0);
 	}
 	return 0;
 }
@@ -139,8 +155,7 @@ static void end_thread(void *data)
 
 	kp_self = NULL;
 	for (size_t i = 0; i < thread->nr_pmcs; i++)
-		if (thread->pmcs[i].page != &no_page)
-			munmap((void *)thread->pmcs[i].page, getpagesize());
+		kp_page_unmap(thread->pmcs[i].page);
 	pthread_mutex_lock(&kp_regions_lock);
 	for (size_t i = 0; i < thread->nr_slots; i++)
 		if (thread->slots[i])
@@ -191,6 +206,20 @@ static int make_thread(void)
 	return 0;
 }
 
+static void copy_pmcs(struct kp_slot *slot, const struct kp_thread *thread)
+{
+	slot->nr_sums = thread->nr_pmcs;
+	for (size_t i = 0; i < thread->nr_pmcs; i++) {
+		const struct kp_pmc *pmc = &thread->pmcs[i];
+
+		slot->sums[i].pmc = *pmc;
+		if (pmc->page != &no_page)
+			slot->sign = 1ULL << (pmc->page->pmc_width - 1);
+	}
+	if (slot->sign && !thread->session && !kp_plan.shared && kp_plan.tsc)
+		slot->plain_end = slot->sums + slot->nr_sums;
+}
+
 static int add_slot(struct kp_thread *thread, struct kpcm_region *region)
 {
 	size_t size =
@@ -212,8 +241,7 @@ static int add_slot(struct kp_thread *thread, struct kpcm_region *region)
 		free(slot);
 		return -ENOMEM;
 	}
-	slot->plain = thread->sign && !thread->session && !kp_plan.shared &&
-		      kp_plan.tsc;
+	copy_pmcs(slot, thread);
 	slot->lost = !thread->monitor;
 	slot->region = region;
 	slot->thread = gettid();
