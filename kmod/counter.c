@@ -65,7 +65,9 @@ static void set_closed(struct kpcm_counter *counter, u32 status)
 int kpcm_counter_open(struct kpcm_counter *counter, struct kpcm_why *why)
 {
 	const struct kpcm_engine *engine = counter->site->unit->engine;
-	int err = engine->open(counter, why);
+	int err = counter->code.flags & KPCM_CODE_NO_BOX ?
+			  -EOPNOTSUPP :
+			  engine->open(counter, why);
 
 	counter->lack = kpcm_is_lack(err) ? err : 0;
 	if (err) {

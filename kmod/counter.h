@@ -15,6 +15,8 @@
 
 /* Beside PCM_EVENT_EXCLUDE_*: read only at multiples of KPCM_COARSE_NS. */
 #define KPCM_CODE_COARSE BIT(31)
+/* Stands for a whole domain in which no box was found. It never opens. */
+#define KPCM_CODE_NO_BOX BIT(30)
 
 struct kpcm_site;
 

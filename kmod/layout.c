@@ -28,6 +28,7 @@
  * @session: being built
  * @request: what for
  * @units: for each event, its unit if that is held; else NULL
+ * @nr_boxes: and that unit's boxes, counted once: perf's come and go
  * @compact: for each event that has values, the index of its system sum
  * @covered: CPUs whose domains get a feed
  * @wanted: those of them that may be disturbed
@@ -42,6 +43,7 @@ struct plan {
 	struct kpcm_session *session;
 	struct kpcm_request *request;
 	struct kpcm_unit *units[PCM_MAX_EVENTS];
+	u8 nr_boxes[PCM_MAX_EVENTS];
 	u32 compact[PCM_MAX_EVENTS];
 	struct cpumask covered;
 	struct cpumask wanted;
@@ -117,6 +119,7 @@ static int hold_units(struct plan *plan)
 				return err;
 			session->units[i] = unit;
 		}
+		plan->nr_boxes[i] = unit->engine->nr_boxes(unit);
 		info->engine = unit->engine->id;
 		info->scope = unit->spec.scope;
 		if (unit->spec.counts &&
@@ -140,13 +143,14 @@ static u32 box_range(const struct pcm_event *event, u32 nr_boxes, u32 *first)
 static size_t slots_per_feed(const struct plan *plan,
 			     const struct kpcm_unit *unit)
 {
-	u32 i, first, nr_boxes = unit->engine->nr_boxes(unit);
 	size_t count = 0;
+	u32 i, first;
 
 	for (i = 0; i < plan->request->nr_events; i++) {
 		if (plan->units[i] != unit)
 			continue;
-		count += box_range(&plan->request->events[i], nr_boxes, &first);
+		count += box_range(&plan->request->events[i], plan->nr_boxes[i],
+				   &first);
 		count -= first;
 	}
 	return count;
@@ -255,14 +259,14 @@ static void note_counter(struct pcm_event_info *info,
 }
 
 static int add_slot(struct plan *plan, struct kpcm_feed *feed, u32 index,
-		    u32 box)
+		    u32 box, u32 flags)
 {
 	struct pcm_event_info *info = &plan->session->events[index];
 	struct kpcm_counter *counter = NULL;
 	struct kpcm_code code = {
 		.config = info->event.config,
 		.config1 = info->event.config1,
-		.flags = info->event.flags & ~PCM_EVENT_ONE_BOX,
+		.flags = (info->event.flags & ~PCM_EVENT_ONE_BOX) | flags,
 		.box = box,
 	};
 
@@ -278,7 +282,8 @@ static int add_slot(struct plan *plan, struct kpcm_feed *feed, u32 index,
 					   &plan->request->why);
 		if (IS_ERR(counter))
 			return PTR_ERR(counter);
-		note_counter(info, counter);
+		if (!flags)
+			note_counter(info, counter);
 		if (counter->lack == -ENODEV) {
 			kpcm_counter_put(counter);
 			return 0;
@@ -292,14 +297,33 @@ static int add_slot(struct plan *plan, struct kpcm_feed *feed, u32 index,
 	return 0;
 }
 
+/*
+ * An absent box adds nothing to a sum. A domain with no box at all has more
+ * likely been missed, so it lowers the sum's coverage.
+ */
+static int add_event(struct plan *plan, struct kpcm_feed *feed, u32 index)
+{
+	const struct pcm_event *event = &plan->request->events[index];
+	u32 box, end = box_range(event, plan->nr_boxes[index], &box);
+	unsigned int nr_slots = feed->nr_slots;
+	int err = 0;
+
+	for (; box < end && !err; box++)
+		err = add_slot(plan, feed, index, box, 0);
+	if (err || !end || feed->nr_slots > nr_slots ||
+	    event->flags & PCM_EVENT_ONE_BOX)
+		return err;
+	return add_slot(plan, feed, index, 0, KPCM_CODE_NO_BOX);
+}
+
 static int add_feed(struct plan *plan, struct kpcm_unit *unit,
-		    unsigned int leader, u32 nr_boxes, size_t max_slots)
+		    unsigned int leader, size_t max_slots)
 {
 	struct kpcm_session *session = plan->session;
 	struct kpcm_site *site = NULL;
 	struct kpcm_feed *feed;
-	u32 i, box, end;
 	int err = 0;
+	u32 i;
 
 	if (cpumask_test_cpu(leader, &plan->counted))
 		site = kpcm_site_get(unit, leader);
@@ -313,13 +337,9 @@ static int add_feed(struct plan *plan, struct kpcm_unit *unit,
 	}
 	session->feeds[session->nr_feeds++] = feed;
 
-	for (i = 0; i < session->info.nr_events && !err; i++) {
-		if (plan->units[i] != unit)
-			continue;
-		end = box_range(&session->events[i].event, nr_boxes, &box);
-		for (; box < end && !err && feed->nr_slots < max_slots; box++)
-			err = add_slot(plan, feed, i, box);
-	}
+	for (i = 0; i < session->info.nr_events && !err; i++)
+		if (plan->units[i] == unit)
+			err = add_event(plan, feed, i);
 	return err;
 }
 
@@ -346,13 +366,12 @@ static void accept_offline(struct plan *plan, const struct kpcm_unit *unit)
 static int add_unit_feeds(struct plan *plan, struct kpcm_unit *unit)
 {
 	size_t max_slots = slots_per_feed(plan, unit);
-	u32 nr_boxes = unit->engine->nr_boxes(unit);
 	unsigned int leader;
 	int err;
 
 	choose_domains(plan, unit);
 	for_each_cpu(leader, &plan->domains) {
-		err = add_feed(plan, unit, leader, nr_boxes, max_slots);
+		err = add_feed(plan, unit, leader, max_slots);
 		if (err)
 			return err;
 	}

@@ -11,7 +11,6 @@ struct cpumask kpcm_usable_cpus;
 
 static DEFINE_PER_CPU(struct kpcm_cpu, cpus);
 static unsigned int nr_sockets;
-static unsigned int dies_per_socket;
 
 const struct kpcm_cpu *kpcm_cpu(unsigned int cpu)
 {
@@ -23,12 +22,25 @@ unsigned int kpcm_nr_sockets(void)
 	return nr_sockets;
 }
 
-/* Dies as the uncore numbers them: through the whole machine. */
+/*
+ * Dies as the uncore numbers them: through the whole machine. The kernel's ids
+ * do not serve, since some releases count them within a socket and some not.
+ */
 unsigned int kpcm_die_number(unsigned int cpu)
 {
 	const struct pcm_cpu_info *info = &kpcm_cpu(cpu)->info;
+	unsigned int other, dies = 0, before = 0;
 
-	return info->socket * dies_per_socket + info->die % dies_per_socket;
+	for_each_cpu(other, &kpcm_seen_cpus) {
+		const struct kpcm_cpu *place = kpcm_cpu(other);
+
+		if (place->leader[PCM_SCOPE_DIE] != other ||
+		    place->info.socket != info->socket)
+			continue;
+		dies++;
+		before += place->info.die < info->die;
+	}
+	return info->socket * dies + before;
 }
 
 /* nohz_full= clears only the first, and isolcpus= only the second. */
@@ -109,7 +121,6 @@ int kpcm_topology_add(const struct pcm_cpu_info *info)
 	else
 		return -E2BIG;
 
-	dies_per_socket = max(dies_per_socket, info->die + 1);
 	cpumask_set_cpu(info->cpu, &kpcm_seen_cpus);
 	return 0;
 }

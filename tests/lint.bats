@@ -13,3 +13,12 @@
 	[ -z "${KPCM_NO_RIG:-}" ] || skip "it comes with the rig"
 	tests/lint checkpatch
 }
+
+@test "clang-tidy" {
+	make -s lint LINTER=tidy
+}
+
+@test "sparse" {
+	[ -z "${KPCM_NO_RIG:-}" ] || skip "the kernel's headers come with the rig"
+	tests/lint sparse
+}

@@ -56,22 +56,33 @@ static LIST_HEAD(tables);
 static bool scanned;
 static struct kpcm_box_layout layouts[MAX_TYPES];
 
-static int find_bar(struct pci_dev *pci)
+/* From config space: the PCI core has no resource for a BAR that is fixed. */
+static phys_addr_t read_bar(struct pci_dev *pci, unsigned int index)
+{
+	u32 where = PCI_BASE_ADDRESS_0 + 4 * index, low, high = 0;
+
+	if (index >= PCI_STD_NUM_BARS ||
+	    pci_read_config_dword(pci, where, &low) ||
+	    low & PCI_BASE_ADDRESS_SPACE_IO)
+		return 0;
+	if (low & PCI_BASE_ADDRESS_MEM_TYPE_64 &&
+	    pci_read_config_dword(pci, where + 4, &high))
+		return 0;
+	return (u64)high << 32 | (low & PCI_BASE_ADDRESS_MEM_MASK);
+}
+
+static phys_addr_t find_table(struct pci_dev *pci)
 {
 	u16 at = 0;
 	u32 value;
 
 	while ((at = pci_find_next_ext_capability(pci, at,
-						  PCI_EXT_CAP_ID_DVSEC))) {
-		if (pci_read_config_dword(pci, at + DVSEC_KIND, &value) ||
-		    (u16)value != DVSEC_KIND_PMU ||
-		    pci_read_config_dword(pci, at + DVSEC_BAR, &value))
-			continue;
-		if (value < PCI_STD_NUM_BARS &&
-		    pci_resource_flags(pci, value) & IORESOURCE_MEM)
-			return value;
-	}
-	return -ENODEV;
+						  PCI_EXT_CAP_ID_DVSEC)))
+		if (!pci_read_config_dword(pci, at + DVSEC_KIND, &value) &&
+		    (u16)value == DVSEC_KIND_PMU &&
+		    !pci_read_config_dword(pci, at + DVSEC_BAR, &value))
+			return read_bar(pci, value);
+	return 0;
 }
 
 static bool is_usable(const struct entry *entry)
@@ -85,41 +96,46 @@ static bool is_usable(const struct entry *entry)
 	       FIELD_GET(BOX_ID, entry->identity) < KPCM_MAX_BOXES;
 }
 
-static struct table *copy_table(const void __iomem *base, size_t size)
+static struct table *copy_table(phys_addr_t address, size_t stride,
+				size_t slots)
 {
-	u64 head = readq(base);
-	size_t stride = FIELD_GET(TABLE_STRIDE, head) * sizeof(u64), at;
-	size_t slots = FIELD_GET(TABLE_SLOTS, head);
+	void __iomem *base = ioremap(address + stride, stride * slots);
 	struct table *table;
+	size_t at;
 
-	if (head == U64_MAX || stride < sizeof(struct entry))
-		slots = 0;
+	if (!base)
+		return NULL;
 	table = kzalloc(struct_size(table, entries, slots), GFP_KERNEL);
-	for (at = stride; table && slots && at + sizeof(struct entry) <= size;
-	     at += stride, slots--) {
+	for (at = 0; table && at < stride * slots; at += stride) {
 		struct entry entry = { readq(base + at), readq(base + at + 8),
 				       readq(base + at + 16) };
 
 		if (is_usable(&entry))
 			table->entries[table->nr_entries++] = entry;
 	}
+	iounmap(base);
 	return table;
 }
 
 static int read_table(struct pci_dev *pci, unsigned int ordinal)
 {
-	int bar = find_bar(pci);
+	phys_addr_t address = find_table(pci);
+	struct kpcm_regs regs;
 	struct table *table;
-	void __iomem *base;
+	size_t stride;
+	u64 head;
+	int err;
 
-	if (bar < 0 || !pci_resource_start(pci, bar))
+	if (!address || kpcm_regs_mmio(&regs, address, sizeof(head)))
 		return -ENODEV;
-	base = ioremap(pci_resource_start(pci, bar),
-		       pci_resource_len(pci, bar));
-	if (!base)
-		return -ENOMEM;
-	table = copy_table(base, pci_resource_len(pci, bar));
-	iounmap(base);
+	err = kpcm_regs_read(&regs, 0, sizeof(head), &head);
+	kpcm_regs_release(&regs);
+	stride = FIELD_GET(TABLE_STRIDE, head) * sizeof(u64);
+	if (err || stride < sizeof(struct entry) ||
+	    !FIELD_GET(TABLE_SLOTS, head))
+		return -ENODEV;
+
+	table = copy_table(address, stride, FIELD_GET(TABLE_SLOTS, head));
 	if (!table)
 		return -ENOMEM;
 	table->pci = pci_dev_get(pci);

@@ -357,7 +357,7 @@ struct pcm_info {
  * struct pcm_cpu_info - a CPU that has been online since the module loaded
  * @cpu: its number
  * @socket: physical_package_id, as in sysfs
- * @die: die_id within the socket
+ * @die: die_id, as in sysfs
  * @l3: id of its last-level cache
  * @core: core_id within the socket
  * @flags: PCM_CPU_*

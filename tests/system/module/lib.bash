@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+load ../../rig/lib
+
+PATH=$PWD/build/tests/system:$PWD/build/examples:$PATH
+started=()
+CORE=instructions,cycles,ref-cycles,branches
+CORE_RATES=(instructions cycles ref_cycles branches)
+CAS=uncore_imc/event=0x04,umask=0x03/,uncore_imc/event=0x04,umask=0x0c/
+export CORE CORE_RATES CAS
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+	reap
+	rigctl defaults
+}
+
+# spawn FILE COMMAND...: in the background, until the test ends.
+spawn() {
+	local file=$1
+	shift
+	"$@" >"$file" 2>"$file.err" 3>&- &
+	started+=("$!")
+}
+
+reap() {
+	[ ${#started[@]} -gt 0 ] || return 0
+	kill -KILL "${started[@]}" 2>/dev/null || true
+	wait "${started[@]}" 2>/dev/null || true
+	started=()
+}
+
+has_lines() {
+	[ "$(wc -l <"$1")" -ge "$2" ]
+}
+
+# more_lines FILE N: waits until the file has grown by that much.
+more_lines() {
+	eventually 60 has_lines "$1" $(($(wc -l <"$1") + $2))
+}
+
+holds_nothing() {
+	[ "$(client held)" = "0 0 0 0" ]
+}
+
+# rows_match FILE PERCENT RATE...: every row of a CSV file has, in its columns,
+# those rates of the model for its scope, and full coverage. With "marked" set,
+# rows that admit to less coverage pass too.
+rows_match() {
+	local file=$1 percent=$2
+	shift 2
+	rigctl list 'cpu*/*s' >rates
+	rigctl list 'socket*/*_w' >>rates
+	rigctl list 'socket*/imc*/cas_*' >>rates
+	awk -F '[ ,]+' -v percent="$percent" -v columns="$*" \
+		-v marked="${marked:-}" -v cpus="$(nproc --all)" \
+		-f "$BATS_TEST_DIRNAME/rows.awk" rates FS=, "$file"
+}
