@@ -2,6 +2,7 @@
 /* Messages, option values and other small things that subcommands share. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -220,7 +221,7 @@ char *find_problem(struct kpcm_machine *machine,
 	return copy;
 }
 
-static const char *remark(const struct kpcm_column *column)
+const char *column_remark(const struct kpcm_column *column)
 {
 	if (column->problem)
 		return column->problem;
@@ -234,7 +235,8 @@ static const char *remark(const struct kpcm_column *column)
 }
 
 /* One line for each remark, with all the columns that it is about. */
-void note_columns(const struct kpcm_monitor *monitor)
+void note_remarks(const struct kpcm_monitor *monitor,
+		  const char *(*remark)(const struct kpcm_column *))
 {
 	size_t count = kpcm_nr_columns(monitor);
 	bool *told = must(calloc(count + 1, sizeof(*told)));
@@ -263,4 +265,24 @@ void note_columns(const struct kpcm_monitor *monitor)
 		free(names);
 	}
 	free(told);
+}
+
+void note_columns(const struct kpcm_monitor *monitor)
+{
+	note_remarks(monitor, column_remark);
+}
+
+void keep_least_covered(struct kpcm_value *least,
+			const struct kpcm_value *value)
+{
+	if (!isnan(value->value) && value->coverage < least->coverage)
+		*least = *value;
+}
+
+void note_coverage(const char *what, const struct kpcm_value *least)
+{
+	if (least->coverage < 1)
+		note("%s: some values cover only a part of the time (%s, coverage %.2f)",
+		     what, kpcm_status_name(least->status),
+		     fmin(least->coverage, 0.99));
 }

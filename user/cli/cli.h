@@ -65,6 +65,15 @@ const char *engine_name(enum kpcm_engine engine);
 
 /* Tells which columns are missing or narrowed, and why. */
 void note_columns(const struct kpcm_monitor *monitor);
+/* Likewise, in other words than column_remark()'s. "" is no remark. */
+void note_remarks(const struct kpcm_monitor *monitor,
+		  const char *(*remark)(const struct kpcm_column *));
+const char *column_remark(const struct kpcm_column *column);
+
+/* For layouts with no place for coverage. That of @least starts as 1. */
+void keep_least_covered(struct kpcm_value *least,
+			const struct kpcm_value *value);
+void note_coverage(const char *what, const struct kpcm_value *least);
 
 /* process.c */
 

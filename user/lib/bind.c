@@ -46,6 +46,7 @@ static int emit_input(struct kpcm_monitor *monitor, struct kp_formula *formula,
 		input = &monitor->inputs[i];
 		if (input->counter == wanted.counter &&
 		    input->mode == wanted.mode &&
+		    input->borrow == wanted.borrow &&
 		    input->lacking == wanted.lacking)
 			return kp_emit_input(formula, i);
 	}
@@ -146,6 +147,10 @@ static int emit_event(struct binder *binder, struct kp_formula *formula,
 		input.counter = add_counter(monitor, &event.codes[i]);
 		if (input.counter < 0)
 			return input.counter;
+		input.borrow =
+			monitor->borrow &&
+			monitor->counters[input.counter].unit->info.scope <
+				KPCM_SCOPE_CORE;
 		err = emit_input(monitor, formula, input);
 		if (!err && i)
 			err = kp_emit_op(formula, KP_SUM);
@@ -226,7 +231,7 @@ static int emit_hybrid(const struct binder *outer, struct kp_formula *formula,
 
 	for (int type = 0; type < KP_CORE_TYPES; type++) {
 		struct kp_input none = { KP_ALIGNED, -1,
-					 machine->core_units[type] };
+					 .lacking = machine->core_units[type] };
 		struct binder binder = *outer;
 		int err;
 
@@ -266,7 +271,7 @@ static int emit_constant(const struct binder *binder,
 			 struct kp_formula *formula, const char *name)
 {
 	struct kpcm_machine *machine = binder->resolver.machine;
-	struct kp_input time = { KP_TIME, -1, NULL };
+	struct kp_input time = { .mode = KP_TIME, .counter = -1 };
 
 	if (!strcmp(name, "time"))
 		return emit_input(binder->monitor, formula, time);

@@ -18,7 +18,9 @@ struct kp_group_event {
 	bool derived;
 	const struct kp_unit *unit; /* NULL if derived, or not here */
 	int box; /* or -1 */
-	char *strings; /* holds the counter and name, if the text does not */
+	/* Only in a portable group. */
+	char *strings; /* holds the counter and the name */
+	ptrdiff_t rank; /* in kp_fixed_events */
 };
 
 /* A line of METRICS. */
@@ -64,12 +66,6 @@ const struct kp_group_event *kp_group_variable(const struct kpcm_group *group,
 					       const char *name);
 
 /* group_parse.c */
-#define KP_NR_FIXED 3
-/* Intel's fixed counters, with LIKWID's names for their events and Intel's. */
-extern const struct kp_fixed_event {
-	const char *counter, *name, *vendor;
-} kp_fixed_events[KP_NR_FIXED];
-
 int kp_group_parse(struct kpcm_group *group, size_t size);
 int kp_group_parse_list(struct kpcm_group *group);
 
@@ -85,6 +81,14 @@ int kp_group_try(const struct kpcm_group *group, unsigned int flags,
 int kp_group_find_scopes(struct kpcm_group *group);
 
 /* group_builtin.c */
+/* Events that have a counter of their own in LIKWID, in its order. */
+extern const struct kp_fixed_event {
+	const char *tag; /* NULL after the last */
+	const char *counter;
+	const char *name;
+	const char *ours; /* the code's first name in the tables */
+} kp_fixed_events[];
+
 /* Gives its text, or NULL if this processor has none of that name. */
 int kp_builtin_group(const struct kpcm_machine *machine, const char *name,
 		     char **text);

@@ -117,12 +117,31 @@ static const char *name_of(struct kpcm_machine *machine,
 	return NULL;
 }
 
-static int fixed_index(const char *name)
+const struct kp_fixed_event kp_fixed_events[] = {
+	{ "intel", "FIXC0", "INSTR_RETIRED_ANY", "INST_RETIRED.ANY" },
+	{ "intel", "FIXC1", "CPU_CLK_UNHALTED_CORE",
+	  "CPU_CLK_UNHALTED.THREAD" },
+	{ "intel", "FIXC2", "CPU_CLK_UNHALTED_REF",
+	  "CPU_CLK_UNHALTED.REF_TSC" },
+	{ "intel", "TMP0", "TEMP_CORE", "temperature" },
+	{ "intel", "PWR0", "PWR_PKG_ENERGY", "energy-pkg" },
+	{ "intel", "PWR3", "PWR_DRAM_ENERGY", "energy-ram" },
+	{ "amd", "FIXC1", "ACTUAL_CPU_CLOCK", "aperf" },
+	{ "amd", "FIXC2", "MAX_CPU_CLOCK", "mperf" },
+	{ "amd", "PWR1", "RAPL_PKG_ENERGY", "energy-pkg" },
+	{},
+};
+
+/* The last row, which is empty, if there is none. */
+static const struct kp_fixed_event *
+find_fixed(const struct kpcm_machine *machine, const char *name)
 {
-	for (int i = 0; i < KP_NR_FIXED; i++)
-		if (!strcmp(name, kp_fixed_events[i].vendor))
-			return i;
-	return -1;
+	const struct kp_fixed_event *fixed = kp_fixed_events;
+
+	while (fixed->tag && (!name || strcmp(name, fixed->ours) != 0 ||
+			      !kpcm_has_tag(machine, fixed->tag)))
+		fixed++;
+	return fixed;
 }
 
 static int derive_event(struct kpcm_group *group,
@@ -130,14 +149,14 @@ static int derive_event(struct kpcm_group *group,
 {
 	const struct pcm_event *code = &counter->event;
 	const char *name = name_of(group->machine, counter);
-	int fixed = name ? fixed_index(name) : -1;
+	const struct kp_fixed_event *fixed = find_fixed(group->machine, name);
 	char label[KPCM_NAME_SIZE], raw[KPCM_NAME_SIZE], *at;
 	struct kp_group_event *event;
 
 	snprintf(raw, sizeof(raw), "r%llx", code->config);
-	if (fixed >= 0) {
-		KP_COPY(label, kp_fixed_events[fixed].counter);
-		name = kp_fixed_events[fixed].name;
+	if (fixed->tag) {
+		KP_COPY(label, fixed->counter);
+		name = fixed->name;
 	} else {
 		const struct kpcm_likwid_family *family =
 			kpcm_likwid_family(group->machine, code->unit);
@@ -160,6 +179,13 @@ static int derive_event(struct kpcm_group *group,
 	event->counter = event->strings;
 	event->name = at;
 	kpcm_likwid_spelling(at);
+	event->rank = fixed - kp_fixed_events;
+	for (; event > group->events && event[-1].rank > event->rank; event--) {
+		struct kp_group_event later = event[-1];
+
+		event[-1] = *event;
+		*event = later;
+	}
 	return 0;
 }
 

@@ -216,6 +216,10 @@ static int add_columns(struct adder *adder, bool events)
 		err = adder->merge ? merge_column(adder, i + 1) : 0;
 	}
 	for (size_t i = 0; !err && i < group->nr_metrics; i++) {
+		/* A thread's work is set against its socket's traffic. */
+		monitor->borrow = group->info.metrics &&
+				  group->info.metrics[i].scope ==
+					  KPCM_SCOPE_CPU;
 		err = add_metric(adder, &group->metrics[i]);
 		if (err < 0)
 			return kp_group_blame(group, group->metrics[i].line,
@@ -280,6 +284,11 @@ int kpcm_add_group(struct kpcm_monitor *monitor, const struct kpcm_group *group,
 	err = add_columns(&adder,
 			  (flags & KPCM_GROUP_EVENTS) || !group->nr_metrics);
 	monitor->exclude = 0;
+	monitor->borrow = false;
+	for (size_t i = 0; i < monitor->nr_inputs; i++)
+		if (monitor->inputs[i].borrow &&
+		    (monitor->request.detail & PCM_DETAIL_CPU))
+			monitor->request.detail |= PCM_DETAIL_SOCKET;
 	tdestroy(adder.names, free);
 	tdestroy(monitor->definitions, free);
 	monitor->definitions = definitions;

@@ -207,23 +207,15 @@ int kp_group_parse(struct kpcm_group *group, size_t size)
 		       group->info.path);
 }
 
-const struct kp_fixed_event kp_fixed_events[KP_NR_FIXED] = {
-	{ "FIXC0", "INSTR_RETIRED_ANY", "INST_RETIRED.ANY" },
-	{ "FIXC1", "CPU_CLK_UNHALTED_CORE", "CPU_CLK_UNHALTED.THREAD" },
-	{ "FIXC2", "CPU_CLK_UNHALTED_REF", "CPU_CLK_UNHALTED.REF_TSC" },
-};
-
 /* LIKWID counts these beside any list. */
 static int add_fixed_events(struct kpcm_group *group)
 {
 	int err = 0;
 
-	for (size_t i = 0; !err && i < KP_NR_FIXED; i++) {
-		const struct kp_fixed_event *fixed = &kp_fixed_events[i];
-
+	for (const struct kp_fixed_event *fixed = kp_fixed_events;
+	     !err && !strncmp(fixed->counter, "FIXC", 4); fixed++)
 		if (!kp_group_variable(group, fixed->counter))
 			err = add_event(group, fixed->counter, fixed->name, 0);
-	}
 	return err;
 }
 

@@ -20,6 +20,7 @@ struct kp_input {
 	enum kp_mode mode;
 	int counter; /* -1 for the time, and for an event that CPUs lack */
 	const char *lacking; /* the unit of those CPUs */
+	bool borrow; /* as if KPCM_BORROW_WIDE were set */
 };
 
 /* One of a sample's values. A core's row adds up those of its CPUs. */
@@ -33,6 +34,7 @@ struct kp_cell {
 	bool bound; /* it has a term */
 	uint8_t feed;
 	uint8_t mode;
+	bool borrow;
 	unsigned int traits;
 	double scale;
 	struct kpcm_value otherwise; /* without a term, or a counter in it */
@@ -53,6 +55,7 @@ struct kp_frame {
 struct kpcm_monitor {
 	struct kp_request request; /* owns its strings */
 	void *definitions; /* a tsearch() tree */
+	bool borrow; /* new columns mix a core's events with wider ones */
 	unsigned int exclude; /* KPCM_EXCLUDE_*, for new columns' core events */
 	struct kp_column *columns;
 	size_t nr_columns;

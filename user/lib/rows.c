@@ -93,6 +93,22 @@ static bool is_box(const struct kpcm_row *row, const struct kp_unit *unit,
 	       row->box == info->box;
 }
 
+/* Counted within the socket, since sources differ in their ids. */
+static unsigned int l3_number(const struct kpcm_machine *machine,
+			      const struct kpcm_cpu *cpu)
+{
+	unsigned int number = 0;
+
+	for (size_t i = 0; i < machine->nr_cpus; i++) {
+		const struct kpcm_cpu *other = &machine->cpus[i];
+
+		number += other->socket == cpu->socket && other->l3 < cpu->l3 &&
+			  kp_domain_first(machine, other, KPCM_SCOPE_L3) ==
+				  other;
+	}
+	return number;
+}
+
 static bool add_box_row(struct kpcm_monitor *monitor,
 			const struct kp_unit *unit,
 			const struct pcm_value_info *info)
@@ -111,7 +127,8 @@ static bool add_box_row(struct kpcm_monitor *monitor,
 	name_place(machine, cpu, unit->info.scope == KPCM_SCOPE_DIE, place);
 	if (l3 || unit->info.nr_boxes > 1)
 		row = add_row(monitor, KPCM_SCOPE_BOX, cpu, "%s/%s_%u", place,
-			      unit->info.name, l3 ? cpu->l3 : info->box);
+			      unit->info.name,
+			      l3 ? l3_number(machine, cpu) : info->box);
 	else
 		row = add_row(monitor, KPCM_SCOPE_BOX, cpu, "%s/%s", place,
 			      unit->info.name);
@@ -188,10 +205,12 @@ static float unit_share(const struct kp_request *request,
 /* The scope of the values that a row takes; -1 if it can have none. */
 static int source_scope(const struct kp_request *request,
 			const struct kpcm_row *row,
-			const struct kp_counter *counter, enum kp_mode mode)
+			const struct kp_counter *counter,
+			const struct kp_cell *cell)
 {
-	bool borrow = mode != KP_EXACT &&
-		      (request->config.flags & KPCM_BORROW_WIDE);
+	bool borrow =
+		cell->mode != KP_EXACT &&
+		(cell->borrow || (request->config.flags & KPCM_BORROW_WIDE));
 	enum kpcm_scope scope = counter->unit->info.scope;
 
 	if (kp_follows_task(counter->feed))
@@ -260,7 +279,7 @@ static int bind_counter(struct kpcm_monitor *monitor,
 {
 	const struct kp_request *request = &monitor->request;
 	const struct kp_feed *feed = &monitor->feeds[counter->feed];
-	int scope = source_scope(request, row, counter, cell->mode), err = 0;
+	int scope = source_scope(request, row, counter, cell), err = 0;
 
 	cell->feed = counter->feed;
 	cell->traits = counter->traits;
@@ -347,6 +366,7 @@ static int bind_input(struct kpcm_monitor *monitor, size_t index)
 			&monitor->cells[i * monitor->nr_inputs + index];
 
 		cell->mode = input->mode;
+		cell->borrow = input->borrow;
 		cell->otherwise =
 			(struct kpcm_value){ NAN, 0, KPCM_UNSUPPORTED };
 		cell->held = (struct kpcm_value){ NAN, 0, KPCM_LATE };

@@ -20,6 +20,7 @@ struct span {
 
 struct kpcm_snapshot {
 	struct kp_frame frame;
+	size_t counts[KP_NR_FEEDS]; /* of each feed's values */
 	struct pcm_value values[];
 };
 
@@ -269,10 +270,37 @@ int kpcm_snapshot_new(const struct kpcm_monitor *monitor,
 	next = (*snapshot)->values;
 	for (size_t i = 0; i < KP_NR_FEEDS; i++) {
 		(*snapshot)->frame.values[i] = next;
+		(*snapshot)->counts[i] = monitor->feeds[i].nr_values;
 		if (monitor->feeds[i].ops)
 			next = mempcpy(next, monitor->now.values[i],
 				       monitor->feeds[i].nr_values *
 					       sizeof(*next));
+	}
+	return 0;
+}
+
+int kpcm_snapshot_extend(const struct kpcm_monitor *monitor,
+			 struct kpcm_snapshot *snapshot)
+{
+	struct pcm_value *sum = snapshot->values;
+
+	if (!monitor->running)
+		return kp_fail(ENXIO, "the monitor has not started");
+	for (size_t i = 0; i < KP_NR_FEEDS; i++)
+		if (snapshot->counts[i] != monitor->feeds[i].nr_values)
+			return kp_fail(
+				ESTALE,
+				"the CPUs or the counters have changed since the snapshot");
+	snapshot->frame.time_ns +=
+		monitor->now.time_ns - monitor->origin.time_ns;
+	for (size_t i = 0; i < KP_NR_FEEDS; i++) {
+		for (size_t j = 0; j < snapshot->counts[i]; j++, sum++) {
+			const struct pcm_value *now =
+				&monitor->now.values[i][j];
+
+			add_change(sum, &monitor->origin.values[i][j], now);
+			sum->parts = now->parts;
+		}
 	}
 	return 0;
 }
