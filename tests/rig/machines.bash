@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2034 # run uses the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # the variables are run's
 # What QEMU and the kernel must be told of each machine. The registers behind
 # it are in model/machines.c.
 
@@ -23,6 +23,13 @@ cloud() {
 	kernel_options=nmi_watchdog=0 default_sockets=1
 }
 
+# QEMU's own PMU, which counts instructions only under icount.
+arm() {
+	cpu=neoverse-n1 pmu_modules='' kernel=arm64 icount=yes smt=off
+	default_sockets=1 most_sockets=1 default_cpus=2
+	[ -z "$no_pmu" ] || cpu+=,pmu=off
+}
+
 # describe MACHINE: sets cpu, pmu_modules, and the defaults that differ. A root
 # bus, counted back from the next socket's first, gets its socket's NUMA node.
 describe() {
@@ -36,6 +43,7 @@ describe() {
 	zen3) amd 0x01 'EPYC Milan' 2200000 ;;
 	zen4) amd 0x11 'EPYC Genoa' 2400000 ;;
 	vm | vm-nopmu) cloud ;;
+	arm64) arm ;;
 	*) die "no machine $1: see docs/rig.md" ;;
 	esac
 }

@@ -225,6 +225,11 @@ void spr_core_pmu(void)
 void spr_rest(void)
 {
 	static const struct msr_row msrs[] = {
+		/* This one counts whole joules. */
+		{ "platform_energy",
+		  0x64d,
+		  SOCKET,
+		  { .width = 32, .source = "platform_w", .initial = 1000 } },
 		{ "cha_count", 0x2ffe, SOCKET, { .initial = CHAS } },
 		{},
 	};
