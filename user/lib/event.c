@@ -55,15 +55,20 @@ static int unknown_name(const struct kp_resolver *resolver, const char *name,
 	return kp_nearest_fail(&nearest, "event");
 }
 
+/* A name such as ref-cycles begins like a raw code, and leaves @config alone. */
 static bool parse_raw(const char *text, uint64_t *config)
 {
+	uint64_t code;
 	char *end;
 
 	if (kp_fold(text[0]) != 'r' || !isxdigit((unsigned char)text[1]))
 		return false;
 	errno = 0;
-	*config = strtoull(text + 1, &end, 16);
-	return !*end && !errno;
+	code = strtoull(text + 1, &end, 16);
+	if (*end || errno)
+		return false;
+	*config = code;
+	return true;
 }
 
 static void lower(char *text)
