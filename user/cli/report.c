@@ -10,6 +10,7 @@ const struct format *parse_format(const char *text)
 		&table_format,
 		&csv_format,
 		&json_format,
+		&pdh_format,
 	};
 	const char *names[ARRAY_SIZE(formats) + 1] = {};
 

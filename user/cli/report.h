@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "calendar.h"
 #include "cli.h"
 #include "out.h"
 
@@ -32,6 +33,7 @@ struct report {
 	bool colour;
 	bool partial; /* a table has had a value that covers only a part */
 	uint64_t nr_samples;
+	struct calendar calendar; /* for a format with dates */
 };
 
 struct format {
@@ -40,7 +42,7 @@ struct format {
 	void (*sample)(struct report *report, const struct kpcm_sample *sample);
 };
 
-extern const struct format table_format, csv_format, json_format;
+extern const struct format table_format, csv_format, json_format, pdh_format;
 
 /* The ends of lines, for reports that begin theirs in another way. */
 void csv_names(struct report *report);

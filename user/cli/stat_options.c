@@ -20,7 +20,7 @@ static const char usage[] =
 	"  -n, --count N        stop after N samples\n"
 	"  -C, --cpus LIST      only these CPUs, such as 0,4-7\n"
 	"      --per LIST       rows: system, socket, core, cpu, unit\n"
-	"      --format FORMAT  table, csv or json\n"
+	"      --format FORMAT  table, csv, json or pdh\n"
 	"  -o, --output FILE    write there\n"
 	"  -p, --pid PID        follow a process\n"
 	"      --cgroup PATH    follow a cgroup\n"
@@ -211,6 +211,8 @@ void parse_stat_options(int argc, char **argv, struct stat_options *options)
 		    "unknown subcommand '%s'; to measure a program, put -- before it",
 		    argv[optind]);
 	}
+	if (options->regions && options->format == &pdh_format)
+		die(EXIT_USAGE, "--regions has no format pdh");
 	settle_target(options);
 	settle_timing(options);
 	settle_rows(options);

@@ -26,13 +26,12 @@ const struct pcm_field pcm_package_states[] = {
 static void read_options(struct pcm_run *run, struct pcm_view *view)
 {
 	while (pcm_next_option(run)) {
-		const char *cpus = pcm_argument(run, "yc yescores");
-		const char *metrics = cpus ? NULL : pcm_argument(run, "m");
+		char *value;
 
-		if (cpus)
-			run->shown_cpus = cpus;
-		else if (metrics)
-			view->old_columns = pcm_number("-m", metrics, 2) == 1;
+		if (pcm_take(run, "yc yescores", &value))
+			run->shown_cpus = value;
+		else if (pcm_take(run, "m", &value))
+			view->old_columns = pcm_number("-m", value, 2) == 1;
 		else if (pcm_flag(run, "nc nocores"))
 			view->cores = false;
 		else if (pcm_flag(run, "ns nosockets"))

@@ -58,3 +58,53 @@ void pcm_grid(struct pcm_run *run, const struct grid_column *columns,
 	if (!run->csv)
 		sheet_text(sheet, "\n");
 }
+
+void pcm_grid_title(struct pcm_run *run)
+{
+	if (!run->csv)
+		sheet_add(&run->sheet, run->sheet.system,
+			  "Time elapsed: {ms:.0} ms\n");
+}
+
+static void add_legend(struct pcm_run *run, size_t index)
+{
+	const struct kpcm_column *column = kpcm_column(run->monitor, index);
+	const char *title = *column->unit ? column->unit : column->name;
+
+	if (column->problem)
+		die(EXIT_FAILURE, "cannot count %s: %s", title,
+		    column->problem);
+	if (run->csv && !run->silent)
+		note("Event%zu: %s", index, title);
+	if (run->csv)
+		return;
+	sheet_add(&run->sheet, NULL, "Event%zu: ", index);
+	sheet_text(&run->sheet, title);
+	sheet_text(&run->sheet, "\n");
+}
+
+void pcm_event_grid(struct pcm_run *run, const struct grid_column *columns,
+		    size_t count, size_t nr_events, size_t nr_slots,
+		    const char *count_style)
+{
+	struct grid_column *all = must(calloc(count + nr_slots, sizeof(*all)));
+	struct {
+		char title[32], name[32];
+	} *slots = must(calloc(nr_slots, sizeof(*slots)));
+
+	for (size_t i = 0; i < count; i++)
+		all[i] = columns[i];
+	for (size_t i = 0; i < nr_slots; i++) {
+		snprintf(slots[i].title, sizeof(slots[i].title), "Event%zu", i);
+		snprintf(slots[i].name, sizeof(slots[i].name), "#%zu", i);
+		all[count + i].title = slots[i].title;
+		all[count + i].name = i < nr_events ? slots[i].name : "nothing";
+		if (i < nr_events)
+			add_legend(run, i);
+	}
+	if (!run->csv)
+		sheet_text(&run->sheet, "\n");
+	pcm_grid(run, all, count + nr_slots, count_style);
+	free(slots);
+	free(all);
+}

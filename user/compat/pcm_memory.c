@@ -36,7 +36,6 @@ struct memory {
 	bool channels, redraw;
 	unsigned int columns;
 	unsigned int ranks[MAX_RANKS], nr_ranks;
-	const char *unit; /* whose boxes are channels */
 };
 
 struct field {
@@ -97,14 +96,12 @@ static void read_options(struct memory *memory)
 	struct pcm_run *run = &memory->run;
 
 	while (pcm_next_option(run)) {
-		const char *rank = pcm_argument(run, "rank");
-		const char *columns = rank ? NULL :
-					     pcm_argument(run, "columns");
+		char *value;
 
-		if (rank)
-			take_rank(memory, rank);
-		else if (columns)
-			memory->columns = pcm_number("-columns", columns, 32);
+		if (pcm_take(run, "rank", &value))
+			take_rank(memory, value);
+		else if (pcm_take(run, "columns", &value))
+			memory->columns = pcm_number("-columns", value, 32);
 		else if (pcm_flag(run, "nc nochannel"))
 			memory->channels = false;
 		else if (pcm_flag(run, "partial"))
@@ -186,7 +183,8 @@ static bool shows(const struct memory *memory, const struct field *field)
 static struct row *channel_at(struct memory *memory, struct row *socket,
 			      unsigned int index)
 {
-	struct row *box = sheet_boxes(&memory->run.sheet, memory->unit, socket);
+	struct row *box = sheet_boxes(&memory->run.sheet,
+				      pcm_channel_unit(&memory->run), socket);
 
 	for (; box; box = box->next)
 		if (pcm_channel(&memory->run, box) >= 0 && !index--)
@@ -395,7 +393,6 @@ int pcm_memory_main(int argc __attribute__((unused)), char **argv)
 	read_options(&memory);
 	pcm_open(run, KPCM_PER(KPCM_SCOPE_SOCKET) |
 			      (memory.channels ? KPCM_PER(KPCM_SCOPE_BOX) : 0));
-	memory.unit = pcm_is(run, "amd") ? "amd_umc" : "uncore_imc";
 	if (!memory.mode && pcm_has(run, "pmm_read"))
 		memory.mode = PMM;
 	if (!memory.mode)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The command line of Intel PCM's sampling tools. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
 
 #include "pcm_run.h"
+#include "pcm_syntax.h"
 
 void pcm_help(const char *usage)
 {
@@ -21,15 +21,21 @@ void pcm_version(void)
 uint64_t pcm_number(const char *what, const char *text, uint64_t limit)
 {
 	uint64_t number;
-	char *end;
 
-	errno = 0;
-	number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	if (!isdigit((unsigned char)*text) || *end || errno || number > limit)
+	if (!pcm_read_number(text, &number) || number > limit)
 		die(EXIT_FAILURE,
 		    "%s takes a number from 0 to %" PRIu64 ", not '%.64s'",
 		    what, limit, text);
 	return number;
+}
+
+size_t pcm_choice(const char *option, const char *text,
+		  const char *const *choices)
+{
+	for (size_t i = 0; choices[i]; i++)
+		if (!strcasecmp(text, choices[i]))
+			return i;
+	die(EXIT_FAILURE, "%s does not take '%.64s'; see --help", option, text);
 }
 
 bool pcm_next_option(struct pcm_run *run)
@@ -71,17 +77,16 @@ bool pcm_flag(const struct pcm_run *run, const char *names)
 	return rest && !*rest;
 }
 
-char *pcm_argument(struct pcm_run *run, const char *names)
+bool pcm_take(struct pcm_run *run, const char *names, char **value)
 {
 	char *rest = after_name(run, names);
 
 	if (!rest)
-		return NULL;
-	if (*rest)
-		return rest + 1;
-	if (!run->argv[1] || !strcmp(run->argv[1], "--"))
+		return false;
+	if (!*rest && (!run->argv[1] || !strcmp(run->argv[1], "--")))
 		die(EXIT_FAILURE, "%s needs a value", *run->argv);
-	return *++run->argv;
+	*value = *rest ? rest + 1 : *++run->argv;
+	return true;
 }
 
 static void take_delay(struct pcm_run *run)
@@ -118,7 +123,7 @@ static __attribute__((noreturn)) void show_help(const struct pcm_run *run)
 
 void pcm_common_option(struct pcm_run *run)
 {
-	const char *value;
+	char *value;
 
 	if (pcm_flag(run, "h help"))
 		show_help(run);
@@ -137,14 +142,12 @@ void pcm_common_option(struct pcm_run *run)
 		run->output = *value ? value + 1 : run->output;
 		return;
 	}
-	value = run->takes & PCM_PID ? pcm_argument(run, "pid") : NULL;
-	if (value) {
+	if ((run->takes & PCM_PID) && pcm_take(run, "pid", &value)) {
 		run->config.target = KPCM_TARGET_PROCESS;
 		run->config.pid = (pid_t)pcm_number("-pid", value, INT_MAX);
 		return;
 	}
-	value = pcm_argument(run, "i");
-	if (value)
+	if (pcm_take(run, "i", &value))
 		run->loop.count = pcm_number("-i", value, INT64_MAX);
 	else
 		take_delay(run);

@@ -18,7 +18,7 @@ void pcm_open(struct pcm_run *run, unsigned int rows)
 
 	if (!config->period_ns && !run->command)
 		config->period_ns = (uint64_t)(1e9 * (run->default_delay ?: 1));
-	if (run->command)
+	if (run->command || run->on_sample)
 		config->batch_ns = config->period_ns;
 	else
 		fit_batch(config, run->loop.count);

@@ -36,7 +36,7 @@ struct pcm_run {
 	struct sheet sheet;
 	struct loop loop;
 	unsigned int told; /* of the sheet's doubts */
-	/* Runs after a sample's values are loaded, and before it is written. */
+	/* Runs before each sample is written. With it, samples never wait. */
 	void (*on_sample)(struct pcm_run *run);
 };
 
@@ -46,12 +46,15 @@ struct pcm_run {
 bool pcm_next_option(struct pcm_run *run);
 /* Whether the option is one of @names, which spaces separate. */
 bool pcm_flag(const struct pcm_run *run, const char *names);
-/* Its value, after "=" or in the next word; NULL if it is another option. */
-char *pcm_argument(struct pcm_run *run, const char *names);
+/* Likewise, and takes its value: after "=", or in the next word. */
+bool pcm_take(struct pcm_run *run, const char *names, char **value);
 /* Takes an option that every tool has, or dies. */
 void pcm_common_option(struct pcm_run *run);
 /* Decimal or 0x; dies if it is not one, or is above @limit. */
 uint64_t pcm_number(const char *what, const char *text, uint64_t limit);
+/* An index in @choices, which ends with NULL; or dies. */
+size_t pcm_choice(const char *option, const char *text,
+		  const char *const *choices);
 /* Prints the usage or the release, and exits. */
 __attribute__((noreturn)) void pcm_help(const char *usage);
 __attribute__((noreturn)) void pcm_version(void);
@@ -83,6 +86,11 @@ static inline bool pcm_is(const struct pcm_run *run, const char *tag)
 	return kpcm_has_tag(run->machine, tag);
 }
 
+static inline const char *pcm_channel_unit(const struct pcm_run *run)
+{
+	return pcm_is(run, "amd") ? "amd_umc" : "uncore_imc";
+}
+
 /* A memory channel's box. Returns its number, or -1 if it has no channel. */
 int pcm_channel(const struct pcm_run *run, const struct row *box);
 
@@ -95,7 +103,16 @@ struct grid_column {
 	const char *style; /* "" or "%"; for a count, NULL */
 };
 
+/* The time elapsed, except in CSV. It needs the column "ms". */
+void pcm_grid_title(struct pcm_run *run);
 void pcm_grid(struct pcm_run *run, const struct grid_column *columns,
 	      size_t count, const char *count_style);
+/*
+ * @columns, and then @nr_slots for events, with a legend. The monitor's first
+ * @nr_events columns fill them; a column's unit, or else its name, is its title.
+ */
+void pcm_event_grid(struct pcm_run *run, const struct grid_column *columns,
+		    size_t count, size_t nr_events, size_t nr_slots,
+		    const char *count_style);
 
 #endif /* PCM_RUN_H */

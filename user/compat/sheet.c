@@ -257,8 +257,8 @@ void sheet_load(struct sheet *sheet)
 {
 	for (struct row *row = sheet->rows; row->info; row++)
 		if (row->used)
-			kpcm_values(sheet->monitor, row - sheet->rows,
-				    row->values);
+			(sheet->totals ? kpcm_totals : kpcm_values)(
+				sheet->monitor, row - sheet->rows, row->values);
 }
 
 /* At most four digits, cut off rather than rounded. */

@@ -35,6 +35,7 @@ struct sheet {
 	struct calendar calendar;
 	const char *missing; /* stands for a missing value; NULL leaves a gap */
 	const char *separator; /* of CSV cells */
+	bool totals; /* its values are since the start */
 	struct row *rows;
 	struct row *cpus, *sockets, *system, *task;
 	struct text body, groups, names;

@@ -50,9 +50,11 @@ counted; a table marks a value with less than all of it with a star.
 	The rows: any of *system*, *socket*, *core*, *cpu* and *unit*. A unit's
 	row is one box, such as a memory channel. A table always has the system.
 
-*--format* *table*|*csv*|*json*
+*--format* *table*|*csv*|*json*|*pdh*
 	CSV has one header: time_s, interval_s, scope, the columns, and coverage.
 	JSON has one object a line. Both have a line for each row of a sample.
+	*pdh* is the CSV log of Windows Performance Monitor, with a line for each
+	sample; it is untried on Windows.
 
 *-o*, *--output* _file_
 	Write there; *-* is standard output.
