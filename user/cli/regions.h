@@ -33,6 +33,8 @@ void regions_prepare(const struct stat_options *options);
 int regions_measure(const struct stat_options *options, struct out *out);
 
 /* regions_report.c */
+/* Tells which columns are missing or narrowed, and why. */
+void regions_note(const struct kpcm_column *columns, size_t count);
 void regions_write(const struct regions *regions, const struct format *format,
 		   struct out *out);
 

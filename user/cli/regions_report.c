@@ -195,21 +195,20 @@ static void write_table(struct report *report, const struct regions *regions)
 }
 
 /* Neighbours with the same problem share a line. */
-static void note_problems(const struct regions *regions)
+void regions_note(const struct kpcm_column *columns, size_t count)
 {
-	const struct kpcm_column *columns = regions->columns;
 	bool user_only = false;
 
-	for (size_t i = 0, last; i < regions->nr_columns; i = last + 1) {
+	for (size_t i = 0, last; i < count; i = last + 1) {
 		char names[1024];
 		int length = snprintf(names, sizeof(names), "%.80s",
 				      columns[i].name);
 
 		user_only |= columns[i].traits & KPCM_TRAIT_USER_ONLY;
-		for (last = i; last + 1 < regions->nr_columns &&
-			       columns[i].problem && length < 900 &&
-			       !strcmp(columns[i].problem,
-				       columns[last + 1].problem ?: "");
+		for (last = i;
+		     last + 1 < count && columns[i].problem && length < 900 &&
+		     !strcmp(columns[i].problem,
+			     columns[last + 1].problem ?: "");
 		     last++)
 			length += snprintf(names + length,
 					   sizeof(names) - length, ", %.80s",
@@ -237,7 +236,7 @@ void regions_write(const struct regions *regions, const struct format *format,
 		report.columns[i].info = &regions->columns[i];
 		report.columns[i].integer = regions->columns[i].integer;
 	}
-	note_problems(regions);
+	regions_note(regions->columns, regions->nr_columns);
 	if (format == &csv_format)
 		write_csv(&report, regions);
 	else if (format == &json_format)

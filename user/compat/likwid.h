@@ -49,6 +49,8 @@ void likwid_parse_cpus(const struct kpcm_machine *machine, const char *text,
 /* likwid_command.c */
 /* Free it. */
 char *likwid_join_cpus(const struct likwid_cpus *cpus, char separator);
+/* Adds a library of ours to LD_PRELOAD, or tells that it cannot. */
+bool likwid_preload(const char *file);
 /* Pins it if -C asks for that. */
 pid_t likwid_start_command(const struct likwid_run *run);
 
@@ -118,7 +120,8 @@ void likwid_session_explain(const struct likwid_run *run,
 			    const struct likwid_session *session);
 void likwid_session_stop(struct likwid_session *session);
 
-/* likwid_measure.c and likwid_timeline.c return the exit status. */
+/* A file each. They return the exit status. */
+int likwid_markers(const struct likwid_run *run);
 int likwid_measure(const struct likwid_run *run);
 int likwid_timeline(const struct likwid_run *run);
 

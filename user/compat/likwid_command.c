@@ -12,7 +12,7 @@
 #include "pin/pin.h"
 
 /* From the program's folder, as built and as installed. */
-#define PIN_LIBRARY "/../lib/kpcm/pin.so"
+#define LIBRARIES "/../lib/kpcm/"
 
 char *likwid_join_cpus(const struct likwid_cpus *cpus, char separator)
 {
@@ -26,24 +26,24 @@ char *likwid_join_cpus(const struct likwid_cpus *cpus, char separator)
 	return text;
 }
 
-static void add_pin_library(void)
+bool likwid_preload(const char *file)
 {
-	char path[PATH_MAX + sizeof(PIN_LIBRARY)] = "", *list;
+	char path[PATH_MAX + sizeof(LIBRARIES) + NAME_MAX] = "", *list;
 	const char *others = getenv("LD_PRELOAD");
 
 	if (readlink("/proc/self/exe", path, PATH_MAX - 1) > 0)
-		stpcpy(strrchr(path, '/') ?: path, PIN_LIBRARY);
+		stpcpy(stpcpy(strrchr(path, '/') ?: path, LIBRARIES), file);
 	/* The loader has no way to quote its separators. */
 	if (access(path, R_OK) || strpbrk(path, " :")) {
-		note("cannot preload %s, so the threads share their CPUs",
-		     path);
-		return;
+		note("cannot preload %s", path);
+		return false;
 	}
 	if (asprintf(&list, "%s%s%s", others ?: "", others ? ":" : "", path) <
 	    0)
 		list = NULL;
 	setenv("LD_PRELOAD", must(list), 1);
 	free(list);
+	return true;
 }
 
 static void set_environment(const struct likwid_run *run)
@@ -62,7 +62,8 @@ static void set_environment(const struct likwid_run *run)
 	snprintf(number, sizeof(number), "%" PRIx64, run->options.skip);
 	setenv(PIN_SKIP, number, 1);
 	free(list);
-	add_pin_library();
+	if (!likwid_preload("pin.so"))
+		note("without it, the threads share their CPUs");
 }
 
 pid_t likwid_start_command(const struct likwid_run *run)

@@ -31,7 +31,7 @@ static int measure(struct likwid_run *run)
 		likwid_print_banner(run);
 	out_flush(run->out);
 	if (run->options.marker)
-		die(EXIT_USAGE, "-m is not supported");
+		return likwid_markers(run);
 	return run->options.period_ns ? likwid_timeline(run) :
 					likwid_measure(run);
 }

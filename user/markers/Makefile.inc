@@ -1,22 +1,23 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# The library that "likwid-perfctr -m" preloads.
+# The library that "likwid-perfctr -m" preloads. The tool finds it from its own
+# folder. It has its own copy of libkpcm, so that it needs no search path.
 
-MARKERS := libkpcm-markers.so
-user: $(BUILD)/lib/$(MARKERS)
+MARKERS := lib/kpcm/markers.so
+
+user: $(BUILD)/$(MARKERS)
+install-user: install-markers
+uninstall-user: uninstall-markers
 
 $(BUILD)/obj/user/markers/markers.o: USER_CFLAGS += -fPIC
+$(BUILD)/$(MARKERS): $(BUILD)/obj/user/markers/markers.o $(BUILD)/lib/libkpcm.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,defs,--exclude-libs,ALL \
+		-o $@.new $^ $(LIB_LIBS) && mv $@.new $@
 
-$(BUILD)/lib/$(MARKERS): $(BUILD)/obj/user/markers/markers.o \
-		$(BUILD)/lib/$(SONAME)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,defs,-rpath,'$$ORIGIN' \
-		-o $@ $^
+install-markers: $(BUILD)/$(MARKERS)
+	install -Dm644 $< $(DESTDIR)$(PREFIX)/$(MARKERS)
 
-install-user: install-markers
-install-markers: $(BUILD)/lib/$(MARKERS)
-	install -Dm644 $< $(DESTDIR)$(LIBDIR)/$(MARKERS)
-
-uninstall-user: uninstall-markers
 uninstall-markers:
-	rm -f $(DESTDIR)$(LIBDIR)/$(MARKERS)
+	rm -f $(DESTDIR)$(PREFIX)/$(MARKERS)
 
 .PHONY: install-markers uninstall-markers
