@@ -102,12 +102,12 @@ TEST(codes_are_the_vendors)
 	if (getenv("KPCM_NO_RIG"))
 		skip();
 	find_source(source, sizeof(source));
-	snprintf(folder, sizeof(folder), "%s/tools/perf/pmu-events/arch/x86",
-		 source);
-	/* The last one is Arm. */
-	for (size_t i = 0; i < ARRAY_SIZE(processors) - 1; i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(processors); i++) {
 		struct kpcm_machine *machine = open_processor(i);
 
+		snprintf(folder, sizeof(folder),
+			 "%s/tools/perf/pmu-events/arch/%s", source,
+			 kpcm_has_tag(machine, "arm") ? "arm64" : "x86");
 		assert_ok(kpcm_event_folder(machine, folder));
 		for (size_t j = 0; j < machine->own.count; j++) {
 			const struct kp_entry *entry = &machine->own.entries[j];

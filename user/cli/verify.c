@@ -9,7 +9,7 @@
 #include "cli.h"
 
 #define LOAD_BYTES (64 << 20)
-#define LOAD_NS 300000000
+#define LOAD_NS 200000000
 /* The direct engine keeps perf out, so it has a run of its own. */
 #define TOGETHER_PCT 2
 #define APART_PCT 10

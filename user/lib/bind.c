@@ -412,7 +412,8 @@ static int add_column(struct kpcm_monitor *monitor, enum column_kind kind,
 	char *problem = NULL;
 	struct binder binder = {
 		.monitor = monitor,
-		.resolver = { .machine = machine, .cores = machine->cores },
+		.resolver = { .machine = machine,
+			      .cores = monitor->request.cores },
 		.problem = &problem,
 	};
 	int err;

@@ -34,6 +34,7 @@ struct kp_request {
 	struct kpcm_machine *machine;
 	struct kpcm_config config;
 	struct kp_cpuset cpus; /* all, unless config.cpus names some */
+	unsigned int cores; /* the types among them */
 	unsigned int detail; /* PCM_DETAIL_* */
 };
 

@@ -26,6 +26,18 @@ static int check_counter(struct kp_counter *counter)
 	return kp_counter_fail(counter);
 }
 
+static int check_opened(struct kp_feed *feed, size_t index)
+{
+	const struct pcm_event *event = &feed->counters[index]->event;
+
+	for (size_t i = 0; i < feed->nr_values; i++)
+		if (feed->layout[i].event == index)
+			return 0;
+	kp_set_error("perf counts %s event %#llx nowhere", event->unit,
+		     event->config);
+	return kp_counter_fail(feed->counters[index]);
+}
+
 static int perf_start(struct kp_feed *feed)
 {
 	struct kp_perf *perf = calloc(1, sizeof(*perf));
@@ -35,6 +47,8 @@ static int perf_start(struct kp_feed *feed)
 	for (size_t i = 0; !err && i < feed->nr_counters; i++)
 		err = check_counter(feed->counters[i]);
 	err = err ?: kp_perf_open(feed);
+	for (size_t i = 0; !err && i < feed->nr_counters; i++)
+		err = check_opened(feed, i);
 	if (err)
 		return err;
 	for (size_t i = 0; i < perf->nr_groups; i++)

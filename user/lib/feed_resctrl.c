@@ -52,6 +52,16 @@ int kp_resctrl_query(struct kpcm_machine *machine)
 	return 0;
 }
 
+/* Only a CPU that is online tells its cache's id. */
+static bool is_first_online(const struct kpcm_machine *machine,
+			    const struct kpcm_cpu *cpu)
+{
+	for (const struct kpcm_cpu *other = machine->cpus; other < cpu; other++)
+		if (other->online && kp_same_domain(other, cpu, KPCM_SCOPE_L3))
+			return false;
+	return cpu->online;
+}
+
 static int add_domains(struct kp_feed *feed, size_t index)
 {
 	const struct kpcm_machine *machine = feed->request->machine;
@@ -67,14 +77,14 @@ static int add_domains(struct kp_feed *feed, size_t index)
 		const struct kpcm_cpu *cpu = &machine->cpus[i];
 		struct domain *domain;
 
-		if (kp_domain_first(machine, cpu, KPCM_SCOPE_L3) != cpu ||
+		if (!is_first_online(machine, cpu) ||
 		    !kp_request_covers(feed->request, cpu, KPCM_SCOPE_L3))
 			continue;
 		domain = KP_APPEND(resctrl->domains, resctrl->nr_domains);
 		if (!domain || kp_leaf_add(feed, index, cpu, 0) < 0)
 			return kp_no_memory();
 		domain->code = counter->event.config;
-		domain->l3 = cpu->l3;
+		domain->l3 = kp_sysfs_l3(cpu->cpu);
 	}
 	return 0;
 }

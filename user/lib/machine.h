@@ -115,6 +115,8 @@ bool kp_id_matches(const char *id, const char *pattern);
 
 /* sysfs.c */
 int kp_sysfs_cpus(struct kpcm_machine *machine);
+/* The id that resctrl uses too. The module has its own. */
+unsigned int kp_sysfs_l3(unsigned int cpu);
 int kp_sysfs_units(struct kpcm_machine *machine);
 enum kpcm_scope kp_unit_scope(const char *name);
 /* Takes "_3" off "uncore_imc_3". False if there is no such number. */

@@ -70,6 +70,17 @@ static int choose_cpus(struct kp_request *request, const char *list)
 	return err;
 }
 
+static unsigned int core_types(const struct kp_request *request)
+{
+	const struct kpcm_machine *machine = request->machine;
+	unsigned int types = 0;
+
+	for (size_t i = 0; i < machine->nr_cpus; i++)
+		if (kp_cpuset_has(&request->cpus, machine->cpus[i].cpu))
+			types |= 1U << machine->cpus[i].efficiency;
+	return types & machine->cores ?: machine->cores;
+}
+
 static unsigned int detail_for(const struct kpcm_config *config)
 {
 	unsigned int detail = 0;
@@ -99,6 +110,7 @@ int kpcm_monitor_new(struct kpcm_machine *machine,
 	*monitor = calloc(1, sizeof(**monitor));
 	if (!*monitor)
 		return kp_no_memory();
+	request.cores = core_types(&request);
 	request.detail = detail_for(config);
 	(*monitor)->request = request;
 	(*monitor)->timer = -1;

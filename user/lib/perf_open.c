@@ -181,6 +181,9 @@ static int refused(const struct site *site, struct kp_counter *counter, int err)
 	/* A thread may end while the others are opened. */
 	if (err == -ESRCH)
 		return 0;
+	/* So perf answers for a box that only other sockets have. */
+	if (err == -EINVAL && site->unit->info.scope == KPCM_SCOPE_DIE)
+		return 0;
 	if (err == -EMFILE || err == -ENFILE)
 		return kp_fail(
 			EMFILE,

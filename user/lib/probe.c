@@ -66,9 +66,17 @@ void kp_probe_guest(struct kpcm_machine *machine)
 {
 	struct kpcm_value values[NR_PROBES] = { [LOADS] = { .value = NAN } };
 	bool model = kpcm_has_tag(machine, "big");
+	enum kpcm_source source = machine->info.source;
+	int err;
 
-	if (!kp_unit_find(machine, machine->core_units[0]) ||
-	    count_loop(machine, QUICK_LOOP, model ? NR_PROBES : 1, values))
+	if (!kp_unit_find(machine, machine->core_units[0]))
+		return;
+	/* Netlink has no thread sessions, but whoever may use it has the device. */
+	if (source == KPCM_SOURCE_NETLINK)
+		machine->info.source = KPCM_SOURCE_IOCTL;
+	err = count_loop(machine, QUICK_LOOP, model ? NR_PROBES : 1, values);
+	machine->info.source = source;
+	if (err)
 		return;
 	machine->fake_pmu = !values[INSTRUCTIONS].status &&
 			    values[INSTRUCTIONS].value < QUICK_LOOP / 100.0;

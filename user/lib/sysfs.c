@@ -16,6 +16,11 @@ static unsigned int cpu_number(unsigned int cpu, const char *file)
 	return number < 0 ? 0 : number;
 }
 
+unsigned int kp_sysfs_l3(unsigned int cpu)
+{
+	return cpu_number(cpu, "cache/index3/id");
+}
+
 int kp_sysfs_cpus(struct kpcm_machine *machine)
 {
 	struct kp_cpuset online, isolated, tickless, atom;
@@ -40,7 +45,7 @@ int kp_sysfs_cpus(struct kpcm_machine *machine)
 		cpu->socket = cpu_number(n, "topology/physical_package_id");
 		cpu->die = cpu_number(n, "topology/die_id");
 		cpu->core = cpu_number(n, "topology/core_id");
-		cpu->l3 = cpu_number(n, "cache/index3/id");
+		cpu->l3 = kp_sysfs_l3(n);
 		cpu->online = true;
 		cpu->isolated = kp_cpuset_has(&isolated, n) ||
 				kp_cpuset_has(&tickless, n);
