@@ -7,6 +7,7 @@
  *	sleep, and prints its rise a second and its coverage.
  * listen SAMPLES: joins the group, and prints each sample's stream, number and
  *	first total.
+ * await FILE LINES: waits until a file has grown by that many lines.
  * stop STREAM: stops a stream, as a socket that did not start it.
  */
 #include <err.h>
@@ -145,6 +146,26 @@ static void stop(uint32_t stream)
 		errx(1, "refused: %s", nl_geterror(ret));
 }
 
+static void await(const char *path, long lines)
+{
+	FILE *file = fopen(path, "r");
+
+	if (!file || fseek(file, 0, SEEK_END))
+		err(1, "%s", path);
+	for (int waits = 0; lines > 0;) {
+		int next = getc(file);
+
+		lines -= next == '\n';
+		if (next != EOF)
+			continue;
+		if (++waits > 1200)
+			errx(1, "%s does not grow", path);
+		clearerr(file);
+		usleep(50000);
+	}
+	fclose(file);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "held"))
@@ -153,6 +174,8 @@ int main(int argc, char **argv)
 		twice(argv + 2);
 	else if (argc == 3 && !strcmp(argv[1], "listen"))
 		listen_to(strtol(argv[2], NULL, 10));
+	else if (argc == 4 && !strcmp(argv[1], "await"))
+		await(argv[2], strtol(argv[3], NULL, 10));
 	else if (argc == 3 && !strcmp(argv[1], "stop"))
 		stop(strtoul(argv[2], NULL, 10));
 	else

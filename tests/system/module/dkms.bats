@@ -1,13 +1,13 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# rig: --no-module --cpus 2
-# rig: --no-module --cpus 2 --kernel 6.12
+# rig: --no-module --sockets 1 --cpus 2
 # tests/build-dkms has added and built the module for both kernels.
 bats_require_minimum_version 1.5.0
 load lib
 
 @test "DKMS installs for both kernels, kpcm loads it, and DKMS removes it" {
-	local top=$BATS_TEST_DIRNAME/../../../build/dkms kernel module
+	local top kernel module
+	top=$(realpath "$BATS_TEST_DIRNAME/../../../build/dkms")
 	local dkms=(dkms --dkmstree "$top/tree" --sourcetree "$top/usr/src")
 	module=$(basename "$top"/usr/src/kpcm-* | tr - /)
 

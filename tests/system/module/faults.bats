@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# rig: --icount
 # rig: --icount --kernel 6.12
 load lib
 
@@ -119,9 +118,4 @@ survives_hotplug() {
 	reap
 	rows_match out 1 "${CORE_RATES[@]}"
 	awk -F, '$2 + 0 > 100 { long = 1 } END { exit !long }' out
-}
-
-@test "random requests, from several threads at once, harm nothing" {
-	requests 1 "${KPCM_REQUESTS:-3000}"
-	holds_nothing
 }

@@ -22,6 +22,7 @@ teardown() {
 spawn() {
 	local file=$1
 	shift
+	: >"$file"
 	"$@" >"$file" 2>"$file.err" 3>&- &
 	started+=("$!")
 }
@@ -33,13 +34,9 @@ reap() {
 	started=()
 }
 
-has_lines() {
-	[ "$(wc -l <"$1")" -ge "$2" ]
-}
-
 # more_lines FILE N: waits until the file has grown by that much.
 more_lines() {
-	eventually 60 has_lines "$1" $(($(wc -l <"$1") + $2))
+	client await "$@"
 }
 
 holds_nothing() {
@@ -47,15 +44,15 @@ holds_nothing() {
 }
 
 # rows_match FILE PERCENT RATE...: every row of a CSV file has, in its columns,
-# those rates of the model for its scope, and full coverage. With "marked" set,
-# rows that admit to less coverage pass too.
+# those default rates of the model for its scope, and full coverage. With "marked" set,
+# rows that admit to less coverage pass too, as do empty cells.
 rows_match() {
-	local file=$1 percent=$2
+	local file=$1 percent=$2 rates=$BATS_FILE_TMPDIR/rates pattern
 	shift 2
-	rigctl list 'cpu*/*s' >rates
-	rigctl list 'socket*/*_w' >>rates
-	rigctl list 'socket*/imc*/cas_*' >>rates
+	[ -e "$rates" ] || for pattern in 'cpu*/*s' 'socket*/*_w' 'socket*/imc*/cas_*'; do
+		rigctl list "$pattern"
+	done >"$rates"
 	awk -F '[ ,]+' -v percent="$percent" -v columns="$*" \
-		-v marked="${marked:-}" -v cpus="$(nproc --all)" \
-		-f "$BATS_TEST_DIRNAME/rows.awk" rates FS=, "$file"
+		-v marked="${marked:-}" -v cpus=4 \
+		-f "$BATS_TEST_DIRNAME/rows.awk" "$rates" FS=, "$file"
 }

@@ -12,7 +12,6 @@ load lib
 
 @test "both engines read every unit at its set rate, and direct restores it" {
 	local machines event pattern events=() patterns=() engine
-	local engines=(shared direct)
 	while read -r machines event pattern; do
 		[[ ,$machines, = *",$KPCM_RIG_MACHINE,"* ]] || continue
 		events+=(-e "$event")
@@ -21,9 +20,7 @@ load lib
 	rate "${patterns[@]}" >want
 	watchdog 0 || [ "$KPCM_RIG_MACHINE" = vm ]
 
-	# In a guest kpcm first tries the PMU through perf, which leaves its codes.
-	[ "$KPCM_RIG_MACHINE" != vm ] || engines+=(direct)
-	for engine in "${engines[@]}"; do
+	for engine in shared direct; do
 		rigctl dump >before
 		kpcm --via ioctl --engine "$engine" "${events[@]}" -I 500ms -n 1 \
 			--format csv | tail -n 1 >got
@@ -37,5 +34,6 @@ load lib
 			rows++
 		} END { exit bad || rows != 1 }' want got
 	done
-	rigctl dump | diff before -
+	# In a guest kpcm first tries the PMU through perf, which leaves its codes.
+	[ "$KPCM_RIG_MACHINE" = vm ] || rigctl dump | diff before -
 }

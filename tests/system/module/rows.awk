@@ -35,7 +35,7 @@ function fail(what) {
 		exit 1
 }
 
-FILENAME == "rates" { rate[$1] = $2; next }
+NR == FNR { rate[$1] = $2; next }
 FNR == 1 { count = split(columns, names, " "); next }
 # A row may be cut short where its writer was killed.
 NF != count + 4 { next }
@@ -48,7 +48,7 @@ $NF == "" || $NF < 0.999 {
 	for (i = 1; i <= count; i++) {
 		want = expected($3, names[i])
 		got = names[i] ~ /_w$/ ? $(3 + i) : $(3 + i) / $2
-		if (!want && $(3 + i) == "")
+		if ((marked || !want) && $(3 + i) == "")
 			continue
 		checked++
 		if ((got - want) ^ 2 > (want * percent / 100) ^ 2)

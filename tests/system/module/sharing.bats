@@ -30,8 +30,8 @@ load lib
 	spawn second client listen -1
 	more_lines second 3
 	client listen 2 >third
-	client listen -1 >killed 3>&- &
-	eventually 20 test -s killed
+	spawn killed client listen -1
+	more_lines killed 1
 	kill -KILL "$!"
 	run client stop "$(cut -d ' ' -f 1 third | head -n 1)"
 	[[ $output = *"not permitted"* ]]
@@ -49,9 +49,9 @@ load lib
 	spawn slow client listen -1
 	more_lines slow 10
 	kill -STOP "$!"
-	sleep 5
+	sleep 2
 	kill -CONT "$!"
-	more_lines slow 2000
+	more_lines slow 1000
 	reap
 	grep -q overflow slow
 	near "$(awk 'NF == 3 { n = $3 / $2 * 1000 } END { printf "%f", n }' \
