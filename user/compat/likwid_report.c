@@ -154,7 +154,8 @@ static void print_items(struct printer *printer, bool events, bool statistics)
 
 	printer->statistics = statistics;
 	if (printer->run->options.csv)
-		print_csv_title(printer, events ? "Raw" : "Metric", count);
+		print_csv_title(printer, events ? "Raw" : "Metric",
+				count + !group->nr_metrics);
 	if (events && !statistics && printer->result->region)
 		print_region_info(printer);
 	begin_table(printer, events);
