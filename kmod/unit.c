@@ -174,6 +174,16 @@ int kpcm_unit_hold(struct kpcm_unit *unit, enum pcm_engine wanted, bool admin,
 		return kpcm_refuse(
 			why, -EPERM,
 			"the direct engine takes the core counters from everyone else, which needs CAP_SYS_ADMIN; run as root, or use the auto engine");
+	if (engine == &kpcm_shared_engine && !unit->nr_holders &&
+	    unit->spec.perf_works && unit->spec.bank_ops &&
+	    !unit->spec.perf_works(unit)) {
+		if (wanted != PCM_ENGINE_AUTO)
+			return kpcm_refuse(
+				why, -EOPNOTSUPP,
+				"this kernel's perf reads the wrong registers for unit %s; use the auto engine",
+				name);
+		engine = &kpcm_direct_engine;
+	}
 	/* Lockdown does not restrain a module: each has to ask. */
 	if (engine == &kpcm_direct_engine &&
 	    (security_locked_down(LOCKDOWN_MSR) ||

@@ -15,6 +15,7 @@ struct kpcm_bank_ops;
 struct kpcm_engine;
 struct kpcm_free_register;
 struct kpcm_regs;
+struct kpcm_unit;
 
 /* A core PMU. */
 #define KPCM_UNIT_CORE BIT(0)
@@ -40,6 +41,7 @@ struct kpcm_regs;
  * @defaults: codes that the default stream counts, unless 0
  * @any_code: a code that perf accepts, where neither 0 nor a default is one
  * @counts: whether an event can count at all; NULL if the mask says it all
+ * @perf_works: optional: tries perf's driver, where some releases are wrong
  * @registers: a free-running unit's events, up to one with no width
  * @absent_codes: a bit for each of those, below 64, that this model lacks
  * @bank_ops: how the direct engine programs a box; NULL if it cannot
@@ -61,6 +63,7 @@ struct kpcm_unit_spec {
 	u64 defaults[2];
 	u64 any_code;
 	bool (*counts)(const struct kpcm_unit_spec *spec, u64 config);
+	bool (*perf_works)(const struct kpcm_unit *unit);
 	const struct kpcm_free_register *registers;
 	u64 absent_codes;
 	const struct kpcm_bank_ops *bank_ops;

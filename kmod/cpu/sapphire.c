@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sapphire, Emerald and Granite Rapids. */
+#include <linux/perf_event.h>
+
+#include "engine/shared.h"
 #include "intel.h"
+#include "topology.h"
 
 #define UBOX .ubox_id = 0x3250, .ubox_is_last = true
 #define THREAD_FILTER BIT_ULL(16)
@@ -74,6 +78,33 @@ static const struct kpcm_pci_place upi_place = {
 
 static const struct kpcm_msr_place ubox_place = { 0x2fd0 };
 
+/*
+ * Linux 6.12 reads every link at the first one's address. Has perf count the
+ * second link's clock, and looks whether that link's selects show it.
+ */
+static bool perf_finds_upi_links(const struct kpcm_unit *unit)
+{
+	const struct kpcm_code clock = { .config = 0x01, .box = 1 };
+	unsigned int i, cpu = cpumask_first(&kpcm_usable_cpus);
+	struct perf_event_attr attr = {};
+	struct perf_event *event;
+	struct kpcm_regs regs;
+	u64 select = 0;
+
+	if (kpcm_locate_pci(&unit->spec, cpu, clock.box, &regs))
+		return true;
+	event = kpcm_perf_create(unit, &clock, &attr, cpu, NULL);
+	if (!IS_ERR(event)) {
+		for (i = 0; i < unit->spec.nr_counters && !select; i++)
+			kpcm_regs_read(&regs,
+				       upi.select + i * upi.select_stride, 4,
+				       &select);
+		perf_event_release_kernel(event);
+	}
+	kpcm_regs_release(&regs);
+	return select;
+}
+
 static const struct kpcm_unit_spec common_uncore[] = {
 	{ DISCOVERED("uncore_imc", TYPE_IMC, KPCM_EVENT_BITS, &imc),
 	  .nr_fixed = 1, .defaults = { 0xcf05, 0xf005 } },
@@ -92,9 +123,7 @@ static const struct kpcm_unit_spec common_uncore[] = {
 static const struct kpcm_unit_spec sapphire_uncore[] = {
 	{ DISCOVERED("uncore_m2m", TYPE_M2M, WIDE_EVENT_BITS, &plain) },
 	{ KPCM_BOXES("uncore_upi", 4, 4, WIDE_EVENT_BITS, &upi),
-	  KPCM_IN_PCI(&upi_place) },
-	/* The sources disagree on its registers. */
-	{ KPCM_PERF_BOXES("uncore_m3upi", WIDE_EVENT_BITS), .nr_counters = 4 },
+	  KPCM_IN_PCI(&upi_place), .perf_works = perf_finds_upi_links },
 	{ KPCM_BOXES("uncore_ubox", 1, 2, KPCM_UBOX_BITS, &ubox),
 	  KPCM_IN_MSRS(&ubox_place), .nr_fixed = 1 },
 	{}

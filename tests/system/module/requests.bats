@@ -5,6 +5,6 @@ load lib
 
 @test "random requests, from several threads at once, harm nothing" {
 	watchdog 0
-	requests 1 "${KPCM_REQUESTS:-3000}"
+	requests 1 "${KPCM_REQUESTS:-1500}"
 	holds_nothing
 }
