@@ -9,7 +9,7 @@ kpcm - processor counter monitor
 # SYNOPSIS
 
 *kpcm* [*stat*] [_option_...] [*--* _command_...]++
-*kpcm list* [_option_...] [*metrics*|*events*|*units*] [_word_]++
+*kpcm list* [_option_...] [*metrics*|*groups*|*events*|*units*] [_word_]++
 *kpcm doctor* [*--verify*]
 
 # DESCRIPTION
@@ -34,6 +34,10 @@ counted; a table marks a value with less than all of it with a star.
 
 *-e*, *--events* _list_
 	Events, counted per interval. Repeatable. See *EVENTS*.
+
+*-g*, *--group* _group_
+	A LIKWID group, in user mode: a name from *kpcm list groups*, a file, or a
+	list _event_*:*_counter_*,*... Repeatable.
 
 *-I*, *--interval* _time_
 	Such as *100us*, *10ms*, *1s*, *5m* or plain seconds; from 50 us to 1 h.
@@ -73,6 +77,10 @@ counted; a table marks a value with less than all of it with a star.
 	Follow a cgroup: a folder, or a path under /sys/fs/cgroup. This needs
 	perf's permissions.
 
+*--regions*
+	Report the code regions that the command marks, for each thread and socket.
+	See *kpcm_region*(3).
+
 *--via* *auto*|*ioctl*|*netlink*|*perf*
 	The source. *auto* is /dev/pcm if it opens, and else perf. *netlink* needs
 	CAP_SYS_ADMIN, and cannot follow a process.
@@ -101,7 +109,7 @@ order. Letter case does not matter, and dots, underscores and hyphens are alike.
 
 # LIST
 
-*kpcm list* shows metrics and units, and whether this machine has each. With a
+*kpcm list* shows metrics, groups and units, and whether this machine has each. With a
 _word_ it searches events too, and says why what is missing is missing. It takes
 *--via*, *--event-folder*, *--format* *table*|*csv*, and *--processor* _name_
 for a processor that is not here, such as *spr* or *zen4*.
@@ -141,4 +149,4 @@ Each memory channel, 100 times a second:
 
 # SEE ALSO
 
-*libkpcm*(3), *perf-stat*(1)
+*libkpcm*(3), *likwid-perfctr*(1), *pmcarch*(1), *perf-stat*(1)

@@ -39,6 +39,9 @@ waits for each sample.
 value that is missing is NaN, and its *status* says why. Its *coverage* is the
 share of the interval that was counted.
 
+*kpcm_group_load*() reads a LIKWID group, and *kpcm_add_group*() adds its metrics
+as columns.
+
 A metric that this machine lacks is no error: its column has a *problem*.
 
 A machine and its monitors are set up by one thread at a time. Started monitors
