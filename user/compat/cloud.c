@@ -70,11 +70,8 @@ static void parse_options(const struct cloud_tool *tool, int argc, char **argv,
 /* Its output would break into the rows. */
 static pid_t start_command(const char *command)
 {
-	char *argv[] = {
-		"sh", "-c", "exec >&2; eval \"$1\"", "sh", (char *)command, NULL
-	};
-
-	return command_start(argv);
+	return command_start((char *[]){ "sh", "-c", "exec >&2; eval \"$1\"",
+					 "sh", (char *)command, NULL });
 }
 
 static int follow(const struct cloud_options *options,

@@ -274,17 +274,24 @@ static int add_options(struct draft *draft, const char *counter)
 static int finish(const struct draft *draft, struct kp_group_event *event)
 {
 	char text[2 * KP_EVENT_SIZE], box[16] = "";
+	const char *unit = draft->core ? "cpu" : draft->code.unit;
+	const char *mode = draft->core && !draft->kernel ? "u" : "";
 	struct kpcm_event whole;
 	int err;
 
 	if (event->box >= 0)
 		snprintf(box, sizeof(box), "_%d", event->box);
-	snprintf(text, sizeof(text), "%s%s/%s/%s",
-		 draft->core ? "cpu" : draft->code.unit, box, draft->terms,
-		 draft->core && !draft->kernel ? "u" : "");
+	snprintf(text, sizeof(text), "%s%s/%s/%s", unit, box, draft->terms,
+		 mode);
 	err = kpcm_event_resolve(draft->machine, text, &whole);
 	if (err)
 		return err;
+	/* Every use of the variable resolves it again, and a code is quickest. */
+	if (whole.nr_codes == 1 && !whole.lacking)
+		snprintf(text, sizeof(text),
+			 "%s%s/config=%#" PRIx64 ",config1=%#" PRIx64 "/%s",
+			 unit, box, whole.codes->config, whole.codes->config1,
+			 mode);
 	event->unit = kp_unit_find(draft->machine, draft->code.unit);
 	return asprintf(&event->formula, "{%s}", text) < 0 ? kp_no_memory() : 0;
 }

@@ -42,6 +42,12 @@ static void squeeze(char *line)
 	for (const char *from = line; *from; from++) {
 		bool wide = !strncmp(from, NO_BREAK_SPACE, 2);
 
+		/* A copy from a terminal may have its colours. */
+		if (!strncmp(from, "\033[", 2) &&
+		    from[2 + strspn(from + 2, "0123456789;")] == 'm') {
+			from = strchr(from, 'm');
+			continue;
+		}
 		from += wide;
 		if (!wide && (unsigned char)*from > ' ')
 			*to++ = *from;
