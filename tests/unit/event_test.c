@@ -107,6 +107,7 @@ TEST(errors_name_the_cause)
 		{ "mem_load_retired.l3_mis", ENOENT,
 		  "nearest: MEM_LOAD_RETIRED.L3_MISS" },
 		{ "ex_ret_brn", EOPNOTSUPP, "lacks" },
+		{ "umc_cas_cmd.rd", EOPNOTSUPP, "no amd_umc unit" },
 		{ "amd_df/event=7/", EOPNOTSUPP, "no amd_df unit" },
 		{ "uncore_mci/event=4/", ENOENT, "unit 'uncore_mci'" },
 		{ "cpu/event=0x100/", EINVAL, "does not fit in field 'event'" },

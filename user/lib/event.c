@@ -36,21 +36,28 @@ static int offer(const struct kpcm_event_name *name, void *nearest)
 	return 0;
 }
 
+/* @named: the user has named the unit. Otherwise it is only the core's. */
 static int unknown_name(const struct kp_resolver *resolver, const char *name,
-			const char *unit)
+			const char *unit, bool named)
 {
 	struct kpcm_machine *machine = resolver->machine;
 	struct kp_nearest nearest = { .wanted = name };
-	bool ours = resolver->built_in;
+	const struct kp_entry *ours = NULL;
+	char home[KPCM_NAME_SIZE];
 
 	for (size_t i = 0; !ours && i < machine->own.count; i++)
-		ours = machine->own.entries[i].kind == KP_EVENT &&
-		       kp_same_name(machine->own.entries[i].name, name);
-	if (ours && !kp_unit_find(machine, unit))
-		return kp_unit_missing(machine, unit);
-	if (ours)
-		return kp_fail(EOPNOTSUPP, "unit %s lacks this event here",
-			       unit);
+		if (machine->own.entries[i].kind == KP_EVENT &&
+		    kp_same_name(machine->own.entries[i].name, name))
+			ours = &machine->own.entries[i];
+	if (ours && !named && strncmp(ours->text, "cpu/", 4) != 0) {
+		kp_entry_unit(ours, home);
+		unit = home;
+	}
+	if (ours || resolver->built_in)
+		return kp_unit_find(machine, unit) ?
+			       kp_fail(EOPNOTSUPP,
+				       "unit %s lacks this event here", unit) :
+			       kp_unit_missing(machine, unit);
 	kpcm_event_each(machine, offer, &nearest);
 	return kp_nearest_fail(&nearest, "event");
 }
@@ -88,7 +95,7 @@ static int apply_name(struct kp_resolver *resolver, const char *name,
 	for (size_t i = 0; !found && i < nr_origins(resolver); i++)
 		found = origins[i]->find(resolver, name, &named);
 	if (found <= 0)
-		return found ?: unknown_name(resolver, name, code->unit);
+		return found ?: unknown_name(resolver, name, code->unit, true);
 	code->config |= named.config;
 	code->config1 |= named.config1;
 	return 0;
@@ -237,7 +244,7 @@ static int resolve_name(struct kp_resolver *resolver, const char *name,
 			return found < 0 ? found : 0;
 	}
 	if (!event->nr_codes)
-		return unknown_name(resolver, name, units[wanted == 2]);
+		return unknown_name(resolver, name, units[wanted == 2], false);
 	if (wanted)
 		event->lacking = units[wanted == 2];
 	return 0;

@@ -42,6 +42,8 @@ int kp_apply_terms(struct kp_resolver *resolver, const char *terms,
 int kp_set_field(const struct kpcm_machine *machine, struct kpcm_code *code,
 		 const char *field, uint64_t value);
 
+void kp_entry_unit(const struct kp_entry *entry, char unit[KPCM_NAME_SIZE]);
+
 /* The type whose unit it is; else -1. */
 int kp_core_type(const struct kpcm_machine *machine, const char *unit);
 

@@ -5,7 +5,7 @@
 
 #include "event.h"
 
-static void entry_unit(const struct kp_entry *entry, char unit[KPCM_NAME_SIZE])
+void kp_entry_unit(const struct kp_entry *entry, char unit[KPCM_NAME_SIZE])
 {
 	size_t length = strcspn(entry->text, "/") % KPCM_NAME_SIZE;
 
@@ -26,7 +26,7 @@ static int find(struct kp_resolver *resolver, const struct kp_table *table,
 		if (!(entry->cores & cores) || entry->kind != KP_EVENT ||
 		    !kp_same_name(entry->name, name))
 			continue;
-		entry_unit(entry, unit);
+		kp_entry_unit(entry, unit);
 		if (*wanted ? strcmp(unit, wanted) != 0 : !strcmp(unit, "cpu"))
 			continue;
 		if (!*wanted)
@@ -51,7 +51,7 @@ static int each(const struct kpcm_machine *machine,
 
 		if (entry->kind != KP_EVENT || !entry->cores)
 			continue;
-		entry_unit(entry, unit);
+		kp_entry_unit(entry, unit);
 		if (!strcmp(unit, "cpu") && entry->cores != machine->cores)
 			name.unit = machine->core_units[entry->cores == 2];
 		result = visit(&name, data);
