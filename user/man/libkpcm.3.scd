@@ -73,4 +73,4 @@ return a negative errno, and *kpcm_error*() has the cause and the fix.
 
 # SEE ALSO
 
-*kpcm*(1)
+*kpcm*(1), *kpcm_region*(3), *kpcm_meter*(3), *pcm_c*(3)

@@ -52,6 +52,8 @@ list, and the others show 0. Time-sharing is told on standard error.
 
 *-m*, *--marker*
 	Measures the regions that the command marks with LIKWID's marker calls.
+	The binary needs no rebuild, but must be linked dynamically. Core counts are
+	the threads' own, and all groups count in all regions; see *kpcm_region*(3).
 
 *-O*
 	CSV.
