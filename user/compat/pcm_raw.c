@@ -112,6 +112,8 @@ static int add_column(struct pcm_run *run, const struct raw_event *event)
 
 	if (!*text)
 		return -1;
+	if (event->text.fixed && !strcmp(event->text.pmu->name, "imc"))
+		return pcm_formula(run, "", "pcm_dram_clocks");
 	if (event->formula)
 		return pcm_formula(run, "", "%s", text);
 	/* As a formula, a core's register shows on each of its threads. */
