@@ -299,12 +299,14 @@ static int lookup(struct kp_formula *formula, const char *name, void *data)
 	const struct kpcm_metric *metric;
 	const char *suffix = strrchr(name, ':');
 	int result = emit_constant(binder, formula, name);
+	bool event = strchr(name, '/');
 
-	if (result > 0)
+	/* Only an event has a slash, which spares a large group the searches. */
+	if (result > 0 && !event)
 		result = emit_quantity(binder, formula, name);
 	if (result <= 0)
 		return result;
-	metric = find_metric(binder->resolver.machine, name);
+	metric = event ? NULL : find_metric(binder->resolver.machine, name);
 	if (metric)
 		return emit_built_in(binder, formula, metric->formula);
 	if (suffix && !strcmp(suffix, EACH))
