@@ -65,7 +65,8 @@ online() {
 	echo "$2" >"/sys/devices/system/cpu/cpu$1/online"
 }
 
-# sleep_machine: suspends to RAM, which resets every register, for 2 seconds.
+# sleep_machine: suspends to RAM, which resets every register, until the rig
+# wakes the machine a second later.
 sleep_machine() {
-	echo +2 >/sys/class/rtc/rtc0/wakealarm && echo mem >/sys/power/state
+	echo mem >/sys/power/state
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# rig: --no-module --icount
-# rig: --no-module --icount --machine icx
-# rig: --no-module --icount --machine spr
+# rig: --no-module --icount --timeout 600
+# rig: --no-module --icount --timeout 600 --machine icx
+# rig: --no-module --icount --timeout 600 --machine spr
 load pcm
 
 # shellcheck disable=SC2154 # pcm.bash sets the seconds
