@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "feed.h"
@@ -174,6 +175,27 @@ static int load_tables(struct kpcm_machine *machine)
 	return err;
 }
 
+/*
+ * Linux 6.12 reads each of these processors' links at the first one's address,
+ * and 6.1 does not. The module looks at the registers; this cannot.
+ */
+static void distrust_perf_links(struct kpcm_machine *machine)
+{
+	struct utsname system;
+
+	if (!kpcm_has_tag(machine, "spr") || uname(&system) ||
+	    strverscmp(system.release, "6.2") < 0)
+		return;
+	for (size_t i = 0; i < machine->nr_units; i++) {
+		struct kp_unit *unit = &machine->units[i];
+
+		if (unit->feed == KP_FEED_PERF && !unit->info.problem &&
+		    kp_listed("uncore_upi,uncore_m3upi", unit->info.name))
+			unit->info.problem =
+				"this kernel's perf may take every UPI link for the first: load the kpcm module";
+	}
+}
+
 static int open_here(struct kpcm_machine *machine, enum kpcm_source source)
 {
 	int err;
@@ -189,9 +211,12 @@ static int open_here(struct kpcm_machine *machine, enum kpcm_source source)
 	if (!kp_unit_add(machine, "procfs", KP_FEED_PROCFS, KPCM_SCOPE_CPU))
 		return kp_no_memory();
 	err = kp_resctrl_query(machine) ?: load_tables(machine);
-	if (!err && machine->info.hypervisor)
+	if (err)
+		return err;
+	distrust_perf_links(machine);
+	if (machine->info.hypervisor)
 		kp_probe_guest(machine);
-	return err;
+	return 0;
 }
 
 static int hand_over(struct kpcm_machine *machine, int err,

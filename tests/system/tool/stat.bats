@@ -142,10 +142,10 @@ llc_hit_pct mem_read_mb_s mem_write_mb_s package_w dram_w temp_c" ]
 }
 
 @test "perf stat counts the generic events alike" {
-	local event theirs events=instructions,cycles,branches,branch-misses
-	theirs=$(perf stat -a -x, -I 1000 --interval-count 1 -e "$events" 2>&1)
-	measure -e "$events"
-	for event in ${events//,/ }; do
+	local event theirs list=instructions,cycles,branches,branch-misses
+	theirs=$(perf stat -a -x, -I 1000 --interval-count 1 -e "$list" 2>&1)
+	measure -e "$list"
+	for event in ${list//,/ }; do
 		near "$(cell system "$event")" "$(awk -F, -v name="^(cpu_[a-z]*/)?$event/?$" \
 			'$4 ~ name { sum += $2 / $1 } END { printf "%.0f", sum }' \
 			<<<"$theirs")" 1 "$event"
