@@ -21,6 +21,7 @@
 struct thread_counter {
 	struct perf_event *event;
 	struct perf_event *presence;
+	s64 waited_ns;
 	struct kpcm_tally tally;
 };
 
@@ -151,23 +152,43 @@ static int add_counters(struct kpcm_session *session,
 		       kpcm_layout_refuse_all(session, &request->why);
 }
 
-static void read_counters(struct kpcm_thread *thread, u64 now_ns)
+static u64 present_ns(const struct thread_counter *counter)
+{
+	u64 enabled_ns, running_ns = 0;
+
+	if (counter->presence)
+		perf_event_read_value(counter->presence, &enabled_ns,
+				      &running_ns);
+	return running_ns;
+}
+
+/*
+ * The task runs on between the two reads. With the presence read last at the
+ * start and first ever after, that time cannot pass for waiting.
+ */
+static void read_counter(struct thread_counter *counter, u64 now_ns, bool first)
+{
+	u64 before_ns = first ? 0 : present_ns(counter);
+	struct kpcm_reading reading;
+
+	reading.raw = perf_event_read_value(counter->event, &reading.enabled_ns,
+					    &reading.running_ns);
+	if (counter->presence) {
+		counter->waited_ns =
+			max_t(s64, counter->waited_ns,
+			      (first ? present_ns(counter) : before_ns) -
+				      reading.running_ns);
+		reading.enabled_ns = reading.running_ns + counter->waited_ns;
+	}
+	kpcm_tally_add(&counter->tally, &reading, now_ns);
+}
+
+static void read_counters(struct kpcm_thread *thread, u64 now_ns, bool first)
 {
 	unsigned int i;
 
-	for (i = 0; i < thread->nr_counters; i++) {
-		struct thread_counter *counter = &thread->counters[i];
-		struct kpcm_reading reading = {};
-		u64 ignored;
-
-		reading.raw = perf_event_read_value(counter->event,
-						    &reading.enabled_ns,
-						    &reading.running_ns);
-		if (counter->presence)
-			perf_event_read_value(counter->presence, &ignored,
-					      &reading.enabled_ns);
-		kpcm_tally_add(&counter->tally, &reading, now_ns);
-	}
+	for (i = 0; i < thread->nr_counters; i++)
+		read_counter(&thread->counters[i], now_ns, first);
 }
 
 void kpcm_thread_read(struct kpcm_session *session, struct pcm_sample *sample)
@@ -176,7 +197,7 @@ void kpcm_thread_read(struct kpcm_session *session, struct pcm_sample *sample)
 	struct kpcm_thread *thread = session->thread;
 	unsigned int i;
 
-	read_counters(thread, sample->time_ns);
+	read_counters(thread, sample->time_ns, false);
 	for (i = 0; i < thread->nr_counters; i++) {
 		values[i] = thread->counters[i].tally.value;
 		values[i].parts = 1;
@@ -216,7 +237,7 @@ int kpcm_thread_start(struct kpcm_session *session,
 		return err;
 	}
 	session->info.start_ns = ktime_get_ns();
-	read_counters(thread, session->info.start_ns);
+	read_counters(thread, session->info.start_ns, true);
 	return 0;
 }
 

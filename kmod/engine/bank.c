@@ -203,7 +203,7 @@ static void retreat(struct kpcm_bank *bank, const struct kpcm_plan *plan)
 {
 	unsigned int i;
 
-	/* The gate and the filters stay: the thief's events depend on them. */
+	/* The gate and the filters stay: the others' events depend on them. */
 	for (i = KPCM_SELECT0; i <= KPCM_FIXED_CONTROL; i++) {
 		struct kpcm_bits bits = bank->controls[i].held;
 
@@ -230,8 +230,7 @@ void kpcm_bank_remove(struct kpcm_claim *claim)
 
 	list_del(&claim->node);
 	make_plan(bank, &plan);
-	/* Dropping a claim can change which filter another one uses. */
-	if (survey(bank) && bank->stolen)
+	if (survey(bank))
 		retreat(bank, &plan);
 	else
 		resume(bank, &plan);

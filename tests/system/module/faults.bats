@@ -108,11 +108,23 @@ survives_hotplug() {
 	marked=1 rows_match memory 1 cas_read cas_write
 }
 
+@test "sleep resets every counter, and each engine marks that and resumes" {
+	local engine
+	for engine in shared direct; do
+		watch "$engine"
+		sleep_machine
+		ends_right
+		marked=1 rows_match core 1 "${CORE_RATES[@]}"
+		marked=1 rows_match memory 1 cas_read cas_write
+		awk -F, 'NR > 1 && $NF < 0.99 { n++ } END { exit !n }' core
+	done
+}
+
 @test "a reader that stops for minutes loses detail, not counts" {
 	spawn out kpcm --via ioctl -e "$CORE" -I 100ms --format csv
 	more_lines out 3
 	kill -STOP "$!"
-	sleep 180
+	sleep 120
 	kill -CONT "$!"
 	more_lines out 20
 	reap
