@@ -4,7 +4,7 @@
 
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS := formula group
+FUZZ_TARGETS := formula group pcm_event
 FUZZ_FLAGS := -std=gnu11 -O1 -g -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(wildcard user/lib/*.c))
@@ -22,6 +22,8 @@ $(FUZZ_OBJECTS): $(wildcard user/data/*.txt user/data/groups/*.txt)
 
 $(FUZZ_PROGRAMS): $(BUILD)/fuzz/%: tests/fuzz/%.c $(FUZZ_OBJECTS)
 	$(FUZZ_CC) $(USER_CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $^ $(LIB_LIBS)
+
+$(BUILD)/fuzz/pcm_event: user/compat/pcm_syntax.c
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 

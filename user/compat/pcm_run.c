@@ -206,6 +206,12 @@ int pcm_channel(const struct pcm_run *run, const struct row *box)
 {
 	int number = (int)box->info->box;
 
+	/* AMD's boxes are numbered through all sockets. */
+	if (pcm_is(run, "amd")) {
+		while (box > run->sheet.rows && box[-1].next == box)
+			box--;
+		return number - (int)box->info->box;
+	}
 	/* Ice Lake-SP's controllers have three boxes and two channels. */
 	if (!pcm_is(run, "icx") || !strstr(kpcm_info(run->machine)->id, "-6A"))
 		return number;
