@@ -42,6 +42,7 @@ struct kpcm_slot {
  * @period_ns: the session's; 0 on demand
  * @queue: to the fold
  * @nr_slots: length of @slots, and of each record
+ * @totals_only: its slots are all counts that go only to the system's sums
  * @cpu: where it runs; -1 while paused. Changed under both kpcm_lock and the
  *	session's lock
  * @leader: names the domain
@@ -57,6 +58,7 @@ struct kpcm_feed {
 	u64 period_ns;
 	struct kpcm_queue queue;
 	unsigned int nr_slots;
+	bool totals_only;
 	int cpu;
 	unsigned int leader;
 	struct kpcm_session *session;

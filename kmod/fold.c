@@ -69,14 +69,19 @@ static __always_inline void add_record(struct pcm_sample *sample,
 				       u32 absence)
 {
 	const struct kpcm_slot *slot, *end = feed->slots + feed->nr_slots;
+	struct pcm_value *values = kpcm_sample_values(sample);
 	const struct pcm_value *part = record->values;
 
 	if (unlikely(absence)) {
 		add_stale(sample, feed, record, absence);
 		return;
 	}
-	for (slot = feed->slots; slot < end; slot++, part++)
-		add_slot(kpcm_sample_values(sample), slot, part);
+	if (feed->totals_only)
+		for (slot = feed->slots; slot < end; slot++, part++)
+			add_part(&values[slot->system], part, false);
+	else
+		for (slot = feed->slots; slot < end; slot++, part++)
+			add_slot(values, slot, part);
 }
 
 static void add_strangers(const struct kpcm_session *session,

@@ -430,6 +430,7 @@ static void place_slots(struct plan *plan, struct kpcm_feed *feed,
 	struct kpcm_session *session = plan->session;
 	struct kpcm_slot *slot;
 
+	feed->totals_only = true;
 	for (slot = feed->slots; slot < feed->slots + feed->nr_slots; slot++) {
 		const struct pcm_event_info *event =
 			&session->events[slot->event];
@@ -448,6 +449,8 @@ static void place_slots(struct plan *plan, struct kpcm_feed *feed,
 			slot->socket = socket_sums + slot->system;
 		if (has_own_values(plan, event->scope))
 			slot->own = add_value(session, own);
+		if (slot->level || slot->socket || slot->own)
+			feed->totals_only = false;
 	}
 }
 
