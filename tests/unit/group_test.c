@@ -277,6 +277,9 @@ TEST(events_and_options_have_their_codes)
 		{ "spr",
 		  "CAS_COUNT_WR:MBOX7C1",
 		  { "uncore_imc", 0xf005, 0, BOX, 7 } },
+		{ "skx",
+		  "CAS_COUNT_RD:MBOX*C0",
+		  { "uncore_imc", 0x304, 0, 0, 0 } },
 		{ "skx", "PWR_DRAM_ENERGY:PWR3", { "power", 3, 0, 0, 0 } },
 		{ "zen3", "RAPL_PKG_ENERGY:PWR1", { "power", 2, 0, 0, 0 } },
 		{ "zen3", "MAX_CPU_CLOCK:FIXC2", { "msr", 2, 0, 0, 0 } },
@@ -303,7 +306,7 @@ TEST(omitted_channels_draw_a_warning)
 	assert_ok(load_text(
 		"EVENTSET\nMBOX0C0 CAS_COUNT_RD\nMBOX2C0 CAS_COUNT_RD\nMETRICS\nA MBOX0C0+MBOX2C0\n"));
 	assert_int_equal(group->nr_warnings, 1);
-	assert_non_null(strstr(group->warnings[0], "omits box 1"));
+	assert_non_null(strstr(group->warnings[0], "omits uncore_imc_1"));
 }
 
 TEST(merged_groups_have_distinct_names)

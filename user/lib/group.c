@@ -106,12 +106,14 @@ static int check_metric(struct kpcm_group *group,
 	return err;
 }
 
+/* One box's clock stands for all. */
 static bool lists_box(const struct kpcm_group *group,
 		      const struct kp_unit *unit, unsigned int box)
 {
 	for (size_t i = 0; i < group->nr_events; i++)
 		if (group->events[i].unit == unit &&
-		    group->events[i].box == (int)box)
+		    group->events[i].box == (int)box &&
+		    !strcasestr(group->events[i].name, "CLOCKTICKS"))
 			return true;
 	return false;
 }
@@ -119,12 +121,18 @@ static bool lists_box(const struct kpcm_group *group,
 /* A sum over some of the channels looks like the whole. */
 static int check_boxes(struct kpcm_group *group, const struct kp_unit *unit)
 {
-	size_t count = unit->nr_pmus ?: unit->info.nr_boxes, listed = 0;
+	bool spares = kp_has_spare_channels(group->machine, unit);
+	size_t count = 0, listed = 0;
 	unsigned int omitted = 0;
 
-	for (size_t i = count; i--;) {
+	for (size_t i = unit->nr_pmus ?: unit->info.nr_boxes; i--;) {
 		unsigned int box = unit->nr_pmus ? unit->pmus[i].box : i;
 
+		/* Only Ice Lake-D has the third channel. */
+		if (spares && box % 3 == 2 &&
+		    !strstr(group->machine->id, "-6C"))
+			continue;
+		count++;
 		if (lists_box(group, unit, box))
 			listed++;
 		else
@@ -133,8 +141,8 @@ static int check_boxes(struct kpcm_group *group, const struct kp_unit *unit)
 	if (!listed || listed == count)
 		return 0;
 	kp_set_error(
-		"the group counts only %zu of the %zu boxes of %s here, and omits box %u",
-		listed, count, unit->info.name, omitted);
+		"the group counts only %zu of the %zu boxes of %s here, and omits %s_%u",
+		listed, count, unit->info.name, unit->info.name, omitted);
 	return kp_group_warn(group, 0);
 }
 

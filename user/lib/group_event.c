@@ -98,7 +98,8 @@ static const struct family *find_family(const struct kpcm_machine *machine,
 		if (strncasecmp(counter, family->likwid.name, length) != 0 ||
 		    !kpcm_has_tag(machine, family->tag))
 			continue;
-		if (!family->likwid.boxes)
+		/* A star stands for all the boxes. */
+		if (!family->likwid.boxes || *number == '*')
 			return family;
 		/* Some groups leave out the number of box 0. */
 		*box = 0;
@@ -119,6 +120,15 @@ kpcm_likwid_family(const struct kpcm_machine *machine, const char *unit)
 		    kpcm_has_tag(machine, families[i].tag))
 			return &families[i].likwid;
 	return NULL;
+}
+
+/* Linux numbers three channels a controller on Ice Lake-SP, which has two. */
+bool kp_has_spare_channels(const struct kpcm_machine *machine,
+			   const struct kp_unit *unit)
+{
+	return unit && unit->info.nr_boxes == 12 &&
+	       !strcmp(unit->info.name, "uncore_imc") &&
+	       kpcm_has_tag(machine, "icx");
 }
 
 static int try_name(struct draft *draft, const char *scheme, const char *prefix,
@@ -279,6 +289,10 @@ static int finish(const struct draft *draft, struct kp_group_event *event)
 	struct kpcm_event whole;
 	int err;
 
+	event->unit = kp_unit_find(draft->machine, draft->code.unit);
+	if (event->box > 0 &&
+	    kp_has_spare_channels(draft->machine, event->unit))
+		event->box += event->box / 2;
 	if (event->box >= 0)
 		snprintf(box, sizeof(box), "_%d", event->box);
 	snprintf(text, sizeof(text), "%s%s/%s/%s", unit, box, draft->terms,
@@ -292,7 +306,6 @@ static int finish(const struct draft *draft, struct kp_group_event *event)
 			 "%s%s/config=%#" PRIx64 ",config1=%#" PRIx64 "/%s",
 			 unit, box, whole.codes->config, whole.codes->config1,
 			 mode);
-	event->unit = kp_unit_find(draft->machine, draft->code.unit);
 	return asprintf(&event->formula, "{%s}", text) < 0 ? kp_no_memory() : 0;
 }
 

@@ -42,6 +42,17 @@ setup_file() {
 		"64e-6 * $(rate 'socket*/imc*/cas_*')" 1
 }
 
+@test "LIKWID's MEM and UPI have all of Ice Lake's channels and links" {
+	local folder=/usr/share/likwid/perfgroups/ICX
+	[ "$KPCM_RIG_MACHINE" = icx ] || skip 'LIKWID has no such files for it'
+	measure -g $folder/MEM.txt -g $folder/UPI.txt
+	[ "$stderr" = '' ]
+	near "$(cell system 'Memory bandwidth [MBytes/s]')" \
+		"64e-6 * $(rate 'socket*/imc*/cas_*')" 0.5
+	near "$(cell system 'Sent data bandwidth [MByte/s]')" \
+		"64e-6 / 9 * $(rate 'socket*/upi*/tx_data_flits')" 0.5
+}
+
 @test "pmcarch counts this processor's branches and last-level cache" {
 	local row llc='cpu*/llc_misses'
 	[[ $KPCM_RIG_MACHINE != zen* ]] || llc='socket*/ccx*/llc_misses'
