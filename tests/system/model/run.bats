@@ -6,7 +6,7 @@ bats_require_minimum_version 1.5.0
 
 setup() {
 	[ -z "${KPCM_NO_RIG:-}" ] || skip "the rig is not available"
-	tests/rig/prepare
+	tests/rig/prepare 6.1
 }
 
 guest() {
