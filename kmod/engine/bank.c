@@ -93,7 +93,7 @@ static int survey(struct kpcm_bank *bank)
 			bank->stolen = true;
 		}
 		value &= ~control->held.mask;
-		if (value & control->busy)
+		if (control->busy & value)
 			err = -EBUSY;
 	}
 	return err;
@@ -104,28 +104,29 @@ static int set_control(struct kpcm_bank *bank, unsigned int index,
 		       struct kpcm_bits bits)
 {
 	struct kpcm_control *control = &bank->controls[index];
-	u64 old, new, held = control->held.mask;
+	u64 old, written, held = control->held.mask;
 
 	if (bits.mask == held && bits.value == control->held.value)
 		return 0;
 	if (read_control(bank, control, &old))
 		return -EIO;
 	control->found = (control->found & held) | (old & ~held);
-	new = (control->found & ~bits.mask) | bits.value;
-	if (new != old && bank->regs.ops->write(&bank->regs, control->offset,
-						control->size, new))
+	written = (control->found & ~bits.mask) | bits.value;
+	if (written != old &&
+	    bank->regs.ops->write(&bank->regs, control->offset, control->size,
+				  written))
 		return -EIO;
 
 	control->held = bits;
 	bank->held &= ~BIT(index);
 	if (bits.mask)
 		bank->held |= BIT(index);
-	if (read_control(bank, control, &new))
+	if (read_control(bank, control, &written))
 		return -EIO;
-	if (is_intact(control, new))
+	if (is_intact(control, written))
 		return 0;
 	/* What did stick is ours to put back. */
-	control->held.value = new &bits.mask;
+	control->held.value = written & bits.mask;
 	return -EIO;
 }
 

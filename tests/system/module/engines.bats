@@ -97,7 +97,7 @@ gives_the_set_rates() {
 	spawn dram client twice 400 shared power 3
 	spawn core client twice 400 direct cpu 0xc4
 	spawn memory client twice 400 shared uncore_imc 0x304
-	wait "${started[@]}"
+	wait
 	spawn memory.direct client twice 400 direct uncore_imc 0x304
 	client twice 400 shared cpu 0xc4 >core.shared
 	wait "$!"
