@@ -36,7 +36,7 @@ teardown() { rigctl defaults; }
 	local queue=unc_m_rpq_occupancy_pch0 reads=unc_m_rpq_inserts.pch0
 	rigctl set "socket1/imc*/$queue" 4.8e9 "socket1/imc*/$reads" 4e7
 	near "$(kpcm pcm-latency -i=1 | awk 'END { print $2 }')" \
-		"4.8e9 / 4e7 / $(rate socket1/imc0/fixed_clock) * 1e9" 1
+		"4.8e9 / 4e7 / $(rate socket1/imc0/clock) * 1e9" 1
 }
 
 @test "pcm-pcie" {
