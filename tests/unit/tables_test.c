@@ -14,7 +14,7 @@ static const struct {
 	{ "GenuineIntel-6-3D-4", "bdw" },   { "GenuineIntel-6-4F-1", "bdx" },
 	{ "GenuineIntel-6-9E-A", "skl" },   { "GenuineIntel-6-55-4", "skx" },
 	{ "GenuineIntel-6-55-7", "clx" },   { "GenuineIntel-6-7E-5", "icl" },
-	{ "GenuineIntel-6-8C-1", "tgl" },   { "GenuineIntel-6-A7-1", "tgl" },
+	{ "GenuineIntel-6-8C-1", "tgl" },   { "GenuineIntel-6-A7-1", "icl" },
 	{ "GenuineIntel-6-6A-6", "icx" },   { "GenuineIntel-6-97-2", "adl" },
 	{ "GenuineIntel-6-B7-1", "adl" },   { "GenuineIntel-6-8F-8", "spr" },
 	{ "GenuineIntel-6-CF-2", "emr" },   { "GenuineIntel-6-AD-1", "gnr" },
