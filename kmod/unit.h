@@ -41,6 +41,7 @@ struct kpcm_unit;
  * @defaults: codes that the default stream counts, unless 0
  * @any_code: a code that perf accepts, where neither 0 nor a default is one
  * @counts: whether an event can count at all; NULL if the mask says it all
+ * @perf_drops: bits of a code that perf takes, and then does not write
  * @perf_works: optional: tries perf's driver, where some releases are wrong
  * @registers: a free-running unit's events, up to one with no width
  * @absent_codes: a bit for each of those, below 64, that this model lacks
@@ -63,6 +64,7 @@ struct kpcm_unit_spec {
 	u64 defaults[2];
 	u64 any_code;
 	bool (*counts)(const struct kpcm_unit_spec *spec, u64 config);
+	u64 perf_drops;
 	bool (*perf_works)(const struct kpcm_unit *unit);
 	const struct kpcm_free_register *registers;
 	u64 absent_codes;

@@ -131,7 +131,7 @@ static const struct kpcm_unit_spec uncore[] = {
 	  .locate = locate_imc, .nr_fixed = 1, .defaults = { 0x0f04, 0x3004 } },
 	{ KPCM_BOXES("uncore_m2m", 4, 4, GENMASK_ULL(39, 32) | KPCM_EVENT_BITS,
 		     &m2m),
-	  KPCM_IN_PCI(&m2m_place) },
+	  KPCM_IN_PCI(&m2m_place), .perf_drops = GENMASK_ULL(39, 32) },
 	{ KPCM_BOXES("uncore_upi", 3, 4, GENMASK_ULL(55, 32) | KPCM_EVENT_BITS,
 		     &upi),
 	  KPCM_IN_PCI(&upi_place) },

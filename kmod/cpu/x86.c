@@ -102,6 +102,8 @@ bool kpcm_processor_counts(const struct kpcm_unit_spec *spec,
 {
 	u64 config = event->attr.config;
 
+	if (config & spec->perf_drops)
+		return false;
 	return spec->flags & (KPCM_UNIT_CORE | KPCM_UNIT_PASSIVE) ||
 	       config <= KPCM_FIXED_CLOCK || !(config & ~event->hw.config);
 }
