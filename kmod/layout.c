@@ -7,6 +7,7 @@
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "counter.h"
 #include "feed.h"
@@ -502,11 +503,11 @@ static int alloc_buffers(struct plan *plan)
 	if (!session->info.depth)
 		return 0;
 
-	/* Every byte of a sample is written before it can be read. */
+	/* Not kmalloc(), which rounds up. Samples are written before use. */
 	history->mask = session->info.depth;
 	history->sample_size = kpcm_sample_size(session->info.nr_values);
-	history->samples = kvmalloc_array(
-		history->mask + 1, history->sample_size, GFP_KERNEL_ACCOUNT);
+	history->samples = __vmalloc((history->mask + 1) * history->sample_size,
+				     GFP_KERNEL_ACCOUNT);
 	return history->samples ? 0 : -ENOMEM;
 }
 
