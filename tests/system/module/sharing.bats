@@ -19,8 +19,17 @@ load lib
 	more_lines 1s 1
 	reap
 	[ "$(cat /proc/sys/kernel/nmi_watchdog)" = 1 ]
-	for period in 3ms 7ms 1s; do
-		rows_match "$period" 1 instructions branches
+	rows_match 1s 1 instructions branches
+	# A tick that is 100 us late moves counts to the row before, so add rows up.
+	for period in 3ms 7ms; do
+		awk -F, 'NR == 1 { print } NR > 1 && NF == 6 {
+			s += $2; i += $4; b += $5; short += $6 < 0.999
+			if (NR % 30)
+				next
+			printf "%s,%f,%s,%.0f,%.0f,%d\n", $1, s, $3, i, b, !short
+			s = i = b = short = 0
+		}' "$period" >spans
+		rows_match spans 1 instructions branches
 	done
 }
 
