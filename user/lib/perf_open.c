@@ -229,6 +229,13 @@ static int keep(const struct site *site, bool leads,
 	return 0;
 }
 
+/* Ice Lake's driver takes an M2M event's extended umask, and never writes it. */
+static bool is_truncated(const struct site *site, const struct pcm_event *event)
+{
+	return event->config >> 32 && !strcmp(event->unit, "uncore_m2m") &&
+	       kpcm_has_tag(site->feed->request->machine, "icx");
+}
+
 static int open_counter(struct site *site, size_t index, size_t first_group)
 {
 	struct kp_counter *counter = site->feed->counters[index];
@@ -236,6 +243,8 @@ static int open_counter(struct site *site, size_t index, size_t first_group)
 	struct kp_member member = { .fd = -1 };
 	bool leads = perf->nr_groups == first_group;
 
+	if (is_truncated(site, &counter->event))
+		return refused(site, counter, -EOPNOTSUPP);
 	if (!leads && !site->group.excluded) {
 		leads = site->leads[index] ||
 			!join(site, counter, &perf->groups[perf->nr_groups - 1],

@@ -37,3 +37,12 @@ load lib
 	# In a guest kpcm first tries the PMU through perf, which leaves its codes.
 	[ "$KPCM_RIG_MACHINE" = vm ] || rigctl dump | diff before -
 }
+
+@test "an event that perf would cut short is unsupported, not zero" {
+	local via
+	[ "$KPCM_RIG_MACHINE" = icx ] || skip "only Ice Lake's driver does that"
+	for via in ioctl perf; do
+		run kpcm --via "$via" -e uncore_m2m/config=0x700000437/ -n 1
+		[[ $status = 1 && $output = *"not supported"* ]]
+	done
+}
