@@ -82,3 +82,11 @@ unpack() {
 	unpack_debs "$folder" debs/*.deb
 	rm -r debs
 }
+
+# linux_source SERIES: prints Debian's source of that kernel as a tar archive.
+linux_source() {
+	apt_get download "linux-source-$1" >&2
+	dpkg-deb --fsys-tarfile linux-source-*.deb |
+		tar -xO "./usr/src/linux-source-$1.tar.xz" | xz -dT0
+	rm linux-source-*.deb
+}

@@ -29,6 +29,15 @@ entry() {
 	echo "$folder"
 }
 
+# kernel_entry KERNEL: one is built here, and the others are Debian's packages.
+kernel_entry() {
+	if [ "$1" = checked ]; then
+		entry checked
+	else
+		entry kernel "$1"
+	fi
+}
+
 make_entry() (
 	local folder=$1 name=$2 recipe=$3 log=$cache/$2.log
 	shift 3
