@@ -149,4 +149,4 @@ Each memory channel, 100 times a second:
 
 # SEE ALSO
 
-*libkpcm*(3), *kpcm_region*(3), *likwid-perfctr*(1), *pmcarch*(1), *perf-stat*(1)
+*libkpcm*(3), *kpcm_region*(3), *kpcm-likwid-perfctr*(1), *pmcarch*(1), *perf-stat*(1)

@@ -1,10 +1,10 @@
-likwid-perfctr(1)
+kpcm-likwid-perfctr(1)
 
 ; SPDX-License-Identifier: LGPL-2.1-or-later
 
 # NAME
 
-likwid-perfctr - measure LIKWID's groups on a list of CPUs
+kpcm-likwid-perfctr - measure LIKWID's groups on a list of CPUs
 
 # SYNOPSIS
 
