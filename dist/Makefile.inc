@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+# Installing what is not compiled, and the archive and packages of a release.
+
+# DKMS looks only in /usr/src. A private PREFIX keeps everything inside itself.
+system_wide = $(filter /usr /usr/local,$(PREFIX:%/=%))
+DKMS_DIR ?= $(if $(system_wide),/usr,$(PREFIX))/src
+# Holds udev/, systemd/ and modules-load.d/.
+SYSTEM_LIBDIR ?= $(PREFIX)/lib
+
+RELEASE = kpcm-$(VERSION)
+DKMS_SOURCE = $(DESTDIR)$(DKMS_DIR)/$(RELEASE)
+UDEV_RULE = $(DESTDIR)$(SYSTEM_LIBDIR)/udev/rules.d/60-kpcm.rules
+MODULES_LOAD = $(DESTDIR)$(SYSTEM_LIBDIR)/modules-load.d/kpcm.conf
+COMPLETION = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/kpcm
+
+install: install-user install-module
+uninstall: uninstall-user uninstall-module
+install-user: install-completion
+uninstall-user: uninstall-completion
+
+# Only the source: DKMS builds it, for every kernel.
+install-module:
+	rm -rf $(DKMS_SOURCE)
+	for file in dkms.conf Kbuild kmod/objects.mk \
+		include/uapi/linux/pcm.h \
+		$(filter-out kmod/probed.h,$(wildcard kmod/*.[ch] kmod/*/*.[ch])); \
+		do install -Dm644 $$file $(DKMS_SOURCE)/$$file || exit; done
+	install kmod/probe $(DKMS_SOURCE)/kmod
+	install -Dm644 dist/60-kpcm.rules $(UDEV_RULE)
+	install -Dm644 dist/modules-load.conf $(MODULES_LOAD)
+
+uninstall-module:
+	rm -rf $(DKMS_SOURCE) $(UDEV_RULE) $(MODULES_LOAD)
+
+install-completion:
+	sed 's/@TOOLS@/$(notdir $(LINKS))/' dist/completion.bash | \
+		install -Dm644 /dev/stdin $(COMPLETION)
+
+uninstall-completion:
+	rm -f $(COMPLETION)
+
+# For packagers: the replaced tools, where distributions have the originals.
+# The packages compress the pages. That of likwid-perfctr leaves LIKWID's alone.
+install-package-links: install-user
+	install -d $(DESTDIR)$(PREFIX)/sbin
+	cd $(DESTDIR)$(PREFIX) && ln -sf kpcm bin/likwid-perfctr && \
+	ln -sf kpcm-likwid-perfctr.1.gz share/man/man1/likwid-perfctr.1kpcm.gz && \
+	for tool in $(filter pcm% pmu-query,$(notdir $(LINKS))); do \
+		case $$tool in \
+		pcm-client | pmu-query) ln -sf kpcm bin/$$tool ;; \
+		*) ln -sf ../bin/kpcm sbin/$$tool ;; \
+		esac && ln -sf kpcm-pcm.1.gz share/man/man1/$$tool.1.gz || exit; \
+	done
+
+ARCHIVE = $(BUILD)/$(RELEASE).tar.gz
+# An unpacked archive has no repository to ask.
+list_sources = $(if $(wildcard .git),git ls-files -z,\
+	find . \( -path ./build -o -samefile $(BUILD) \) -prune -o ! -type d -printf '%P\0')
+
+# The same sources give the same bytes.
+dist:
+	@mkdir -p $(BUILD)
+	$(list_sources) | LC_ALL=C sort -z | tar -czf $(ARCHIVE) --null -T - \
+		--transform 's,^,$(RELEASE)/,S' --owner 0 --group 0 --numeric-owner \
+		--mode u+rw,go=rX \
+		--mtime "$$(sed -n '/^ -- /{s/.*>  //p;q}' debian/changelog)"
+
+# The variables of this make would override those of the packages' own.
+afresh = env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u PREFIX -u DESTDIR
+
+deb: dist
+	rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb
+	tar -xf $(ARCHIVE) -C $(BUILD)/deb
+	cd $(BUILD)/deb/$(RELEASE) && $(afresh) dpkg-buildpackage -b --no-sign
+	rm -rf $(BUILD)/deb/$(RELEASE)
+
+# On Debian, rpm does not know what is installed.
+RPM_FLAGS ?= $(if $(wildcard /etc/debian_version),--nodeps)
+
+rpm: dist
+	rm -rf $(BUILD)/rpm
+	$(afresh) rpmbuild -tb $(RPM_FLAGS) --define '_topdir $(abspath $(BUILD))/rpm' \
+		--define '_rpmdir %{_topdir}' \
+		--define '_build_name_fmt %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' \
+		$(ARCHIVE)
+
+.PHONY: install uninstall install-module uninstall-module install-completion \
+	uninstall-completion install-package-links dist deb rpm
