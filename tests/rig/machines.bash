@@ -47,3 +47,20 @@ describe() {
 	*) die "no machine $1: see docs/rig.md" ;;
 	esac
 }
+
+# Starts the array qemu, for the machine that was described.
+use_modelled_x86() {
+	local binary model events
+	binary=$(entry qemu)
+	model=$(entry model)
+	events=$(entry events)
+	qemu=(env "KPCM_RIG_MODEL=$model/model.so" "KPCM_RIG_MACHINE=$machine"
+		"KPCM_RIG_NO_PMU=$no_pmu" "KPCM_RIG_SLICE=$slice"
+		"KPCM_RIG_SETUP=$setup" "KPCM_RIG_EVENTS=$rig/events"
+		"KPCM_RIG_VENDOR_EVENTS=$events" "$binary/qemu-system-x86_64"
+		-M "q35,sata=off,smbus=off,smm=off" -cpu "$cpu,check=off"
+		-L /usr/share/qemu -L /usr/share/seabios)
+	[ -z "$icount" ] || qemu+=(-icount "shift=0,sleep=off")
+	kernel_options+=' console=ttyS0 tsc=reliable no_timer_check lpj=8000000'
+	kernel_options+=' intel_pstate=disable reboot=triple'
+}
