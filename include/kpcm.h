@@ -443,6 +443,9 @@ struct kpcm_snapshot;
 
 int kpcm_snapshot_new(const struct kpcm_monitor *monitor,
 		      struct kpcm_snapshot **snapshot);
+/* Copies the latest sample over one of this monitor's snapshots. */
+void kpcm_snapshot_take(const struct kpcm_monitor *monitor,
+			struct kpcm_snapshot *snapshot);
 /*
  * Adds all that the monitor has counted. The snapshot may be of an earlier
  * monitor with the same settings and columns: so groups can take turns.

@@ -18,6 +18,8 @@
 int stat_main(int argc, char **argv);
 int list_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
+int serve_main(int argc, char **argv);
+int top_main(int argc, char **argv);
 /* "kpcm doctor --verify". Returns whether all that was compared agrees. */
 bool verify(void);
 
@@ -74,6 +76,11 @@ const char *column_remark(const struct kpcm_column *column);
 void keep_least_covered(struct kpcm_value *least,
 			const struct kpcm_value *value);
 void note_coverage(const char *what, const struct kpcm_value *least);
+
+/* private.c */
+
+/* Where a file of lib/kpcm is. The text lasts until the next call. */
+const char *private_path(const char *file);
 
 /* process.c */
 

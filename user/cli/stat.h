@@ -4,6 +4,17 @@
 
 #include "report.h"
 
+/* The options with no short form. */
+enum {
+	PER = 256,
+	FORMAT,
+	CGROUP,
+	REGIONS,
+	VIA,
+	ENGINE,
+	EVENT_FOLDER
+};
+
 /* The value of one -m, -e or -g. */
 struct column_list {
 	int option;
@@ -24,5 +35,7 @@ struct stat_options {
 };
 
 void parse_stat_options(int argc, char **argv, struct stat_options *options);
+/* Takes one, with its value in optarg. Other subcommands have some of them. */
+void take_stat_option(struct stat_options *options, int option);
 
 #endif /* STAT_H */

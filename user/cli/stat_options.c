@@ -32,16 +32,6 @@ static const char usage[] =
 	"  -h, --help           show this\n"
 	"  -V, --version        show the release\n";
 
-enum {
-	PER = 256,
-	FORMAT,
-	CGROUP,
-	REGIONS,
-	VIA,
-	ENGINE,
-	EVENT_FOLDER
-};
-
 static const struct option longs[] = {
 	{ "metrics", required_argument, NULL, 'm' },
 	{ "events", required_argument, NULL, 'e' },
@@ -85,7 +75,7 @@ static void set_target(struct kpcm_config *config, enum kpcm_target target)
 	config->target = target;
 }
 
-static void take_option(struct stat_options *options, int option)
+void take_stat_option(struct stat_options *options, int option)
 {
 	static const char *const engines[] = { "auto", "shared", "direct",
 					       NULL };
@@ -201,7 +191,7 @@ void parse_stat_options(int argc, char **argv, struct stat_options *options)
 	};
 	while ((option = next_option(argc, argv, "+:m:e:g:I:n:C:o:p:hV",
 				     longs)) != -1)
-		take_option(options, option);
+		take_stat_option(options, option);
 	if (!strcmp(argv[optind - 1], "--")) {
 		if (optind == argc)
 			die(EXIT_USAGE, "a command must follow --");

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Starts the command on its CPUs. pin/pin.c then gives each thread its own. */
 #include <inttypes.h>
-#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,9 +9,6 @@
 
 #include "likwid.h"
 #include "pin/pin.h"
-
-/* From the program's folder, as built and as installed. */
-#define LIBRARIES "/../lib/kpcm/"
 
 char *likwid_join_cpus(const struct likwid_cpus *cpus, char separator)
 {
@@ -28,11 +24,9 @@ char *likwid_join_cpus(const struct likwid_cpus *cpus, char separator)
 
 bool likwid_preload(const char *file)
 {
-	char path[PATH_MAX + sizeof(LIBRARIES) + NAME_MAX] = "", *list;
-	const char *others = getenv("LD_PRELOAD");
+	const char *path = private_path(file), *others = getenv("LD_PRELOAD");
+	char *list;
 
-	if (readlink("/proc/self/exe", path, PATH_MAX - 1) > 0)
-		stpcpy(stpcpy(strrchr(path, '/') ?: path, LIBRARIES), file);
 	/* The loader has no way to quote its separators. */
 	if (access(path, R_OK) || strpbrk(path, " :")) {
 		note("cannot preload %s", path);

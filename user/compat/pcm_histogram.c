@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cli/histogram.h"
 #include "pcm_run.h"
 
 #define PERIOD_NS 5000000
@@ -18,12 +19,11 @@ struct chart {
 	const struct row *socket;
 	const char *title;
 	const struct kpcm_value *mb_s;
-	unsigned int bin_gb_s;
-	uint64_t total;
-	uint64_t bins[NR_BINS];
+	double bounds[NR_BINS]; /* in GB/s */
+	struct histogram histogram;
 };
 
-struct histogram {
+struct survey {
 	struct pcm_run run;
 	struct chart *charts;
 	size_t nr_charts;
@@ -45,32 +45,31 @@ static uint64_t parse_duration(const char *text)
 	return (uint64_t)ceil(seconds * 1e9 / PERIOD_NS);
 }
 
-static void add_chart(struct histogram *histogram, struct row *socket,
+static void add_chart(struct survey *survey, struct row *socket,
 		      const char *title, const char *name)
 {
-	struct chart *chart = &histogram->charts[histogram->nr_charts++];
+	struct chart *chart = &survey->charts[survey->nr_charts++];
+	double step = strcmp(name, "all") ? 1 : 10;
 
 	chart->socket = socket;
 	chart->title = title;
-	chart->mb_s = sheet_value(&histogram->run.sheet, socket, name);
-	chart->bin_gb_s = strcmp(name, "all") ? 1 : 10;
+	chart->mb_s = sheet_value(&survey->run.sheet, socket, name);
+	for (int i = 0; i < NR_BINS; i++)
+		chart->bounds[i] = step * (i + 1);
+	histogram_init(&chart->histogram, chart->bounds, NR_BINS);
 }
 
 static void tally(void *data, const struct kpcm_sample *sample)
 {
-	struct histogram *histogram = data;
+	struct survey *survey = data;
 
 	(void)sample;
-	sheet_load(&histogram->run.sheet);
-	for (size_t i = 0; i < histogram->nr_charts; i++) {
-		struct chart *chart = &histogram->charts[i];
-		double bin = chart->mb_s->value / 1000 / chart->bin_gb_s;
+	sheet_load(&survey->run.sheet);
+	for (size_t i = 0; i < survey->nr_charts; i++) {
+		struct chart *chart = &survey->charts[i];
 
-		if (!(bin < NR_BINS))
-			continue;
-		pcm_heed(&histogram->run, chart->mb_s);
-		chart->bins[(size_t)bin]++;
-		chart->total++;
+		if (histogram_add(&chart->histogram, chart->mb_s->value / 1000))
+			pcm_heed(&survey->run, chart->mb_s);
 	}
 }
 
@@ -79,23 +78,25 @@ static void write_chart(struct out *out, const struct chart *chart)
 	out_format(out, "%sbandwidth(GB/s),count,time(%%),chart\n",
 		   chart->title);
 	for (unsigned int i = 0; i < NR_BINS; i++) {
+		uint64_t count = chart->histogram.counts[i];
 		double percent;
 
-		if (!chart->bins[i])
+		if (!count)
 			continue;
-		percent = 100.0 * (double)chart->bins[i] / (double)chart->total;
-		out_format(out, "%u-%u\t,%" PRIu64 "\t,%3.2f\t,",
-			   i * chart->bin_gb_s, (i + 1) * chart->bin_gb_s,
-			   chart->bins[i], percent);
+		percent =
+			100.0 * (double)count / (double)chart->histogram.total;
+		out_format(out, "%.0f-%.0f\t,%" PRIu64 "\t,%3.2f\t,",
+			   i ? chart->bounds[i - 1] : 0, chart->bounds[i],
+			   count, percent);
 		for (int marks = 0; marks < percent; marks++)
 			out_char(out, '#');
 		out_char(out, '\n');
 	}
 }
 
-static void start(struct histogram *histogram)
+static void start(struct survey *survey)
 {
-	struct pcm_run *run = &histogram->run;
+	struct pcm_run *run = &survey->run;
 	bool pmm;
 
 	pcm_open(run, KPCM_PER(KPCM_SCOPE_SOCKET));
@@ -104,43 +105,44 @@ static void start(struct histogram *histogram)
 	pcm_formula(run, "all", "mem_mb_s%s",
 		    pmm ? " + pcm_pmm_read + pcm_pmm_write" : "");
 	pcm_start(run, "all", "memory channels");
-	histogram->charts = must(calloc(kpcm_nr_rows(run->monitor),
-					3 * sizeof(*histogram->charts)));
+	survey->charts = must(calloc(kpcm_nr_rows(run->monitor),
+				     3 * sizeof(*survey->charts)));
 	for (struct row *row = run->sheet.sockets; row; row = row->next) {
-		add_chart(histogram, row, pmm ? "Memory " : "", "all");
+		add_chart(survey, row, pmm ? "Memory " : "", "all");
 		if (pmm) {
-			add_chart(histogram, row, "PMM read ", "pmm_read");
-			add_chart(histogram, row, "PMM write ", "pmm_write");
+			add_chart(survey, row, "PMM read ", "pmm_read");
+			add_chart(survey, row, "PMM write ", "pmm_write");
 		}
 	}
 }
 
 int pcm_histogram_main(int argc, char **argv)
 {
-	struct histogram histogram = {
+	struct survey survey = {
 		.run = { .argv = argv + 1, .config.period_ns = PERIOD_NS },
 	};
-	struct pcm_run *run = &histogram.run;
+	struct pcm_run *run = &survey.run;
 
 	if (argc != 2)
 		die(EXIT_FAILURE, "give one duration; see --help");
 	if (pcm_flag(run, "h help"))
 		pcm_help(usage);
 	run->loop.count = parse_duration(argv[1]);
-	start(&histogram);
+	start(&survey);
 	run->loop.take = tally;
-	run->loop.data = &histogram;
+	run->loop.data = &survey;
 	loop_run(&run->loop);
-	for (size_t i = 0; i < histogram.nr_charts; i++) {
-		const struct chart *chart = &histogram.charts[i];
+	for (size_t i = 0; i < survey.nr_charts; i++) {
+		const struct chart *chart = &survey.charts[i];
 
 		if (!i || chart->socket != chart[-1].socket)
 			out_format(run->out,
 				   "============ Socket %u ============\n",
 				   chart->socket->info->socket);
 		write_chart(run->out, chart);
+		free(chart->histogram.counts);
 	}
-	free(histogram.charts);
+	free(survey.charts);
 	pcm_close(run);
 	return EXIT_SUCCESS;
 }

@@ -31,6 +31,7 @@ int pcm_msr_main(int argc, char **argv);
 int pcm_pcicfg_main(int argc, char **argv);
 int pcm_mmio_main(int argc, char **argv);
 int pcm_sensor_main(int argc, char **argv);
+int pcm_sensor_server_main(int argc, char **argv);
 int pcm_daemon_main(int argc, char **argv);
 int pcm_client_main(int argc, char **argv);
 

@@ -253,29 +253,35 @@ void kpcm_between(struct kpcm_monitor *monitor,
 	evaluate(monitor, span, row, values);
 }
 
+void kpcm_snapshot_take(const struct kpcm_monitor *monitor,
+			struct kpcm_snapshot *snapshot)
+{
+	struct pcm_value *next = snapshot->values;
+
+	snapshot->frame.time_ns = monitor->now.time_ns;
+	for (size_t i = 0; i < KP_NR_FEEDS; i++) {
+		snapshot->frame.values[i] = next;
+		snapshot->counts[i] = monitor->feeds[i].nr_values;
+		if (monitor->feeds[i].ops)
+			next = mempcpy(next, monitor->now.values[i],
+				       snapshot->counts[i] * sizeof(*next));
+	}
+}
+
 int kpcm_snapshot_new(const struct kpcm_monitor *monitor,
 		      struct kpcm_snapshot **snapshot)
 {
-	struct pcm_value *next;
 	size_t count = 0;
 
 	if (!monitor->running)
 		return kp_fail(ENXIO, "the monitor has not started");
 	for (size_t i = 0; i < KP_NR_FEEDS; i++)
 		count += monitor->feeds[i].nr_values;
-	*snapshot = calloc(1, sizeof(**snapshot) + count * sizeof(*next));
+	*snapshot = calloc(1, sizeof(**snapshot) +
+				      count * sizeof(struct pcm_value));
 	if (!*snapshot)
 		return kp_no_memory();
-	(*snapshot)->frame.time_ns = monitor->now.time_ns;
-	next = (*snapshot)->values;
-	for (size_t i = 0; i < KP_NR_FEEDS; i++) {
-		(*snapshot)->frame.values[i] = next;
-		(*snapshot)->counts[i] = monitor->feeds[i].nr_values;
-		if (monitor->feeds[i].ops)
-			next = mempcpy(next, monitor->now.values[i],
-				       monitor->feeds[i].nr_values *
-					       sizeof(*next));
-	}
+	kpcm_snapshot_take(monitor, *snapshot);
 	return 0;
 }
 
