@@ -8,6 +8,10 @@
 
 #include "probed.h"
 
+#ifdef KPCM_HAVE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
+
 #ifndef KPCM_HAVE_HRTIMER_SETUP
 static inline void
 hrtimer_setup(struct hrtimer *timer,

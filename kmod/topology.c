@@ -46,8 +46,14 @@ unsigned int kpcm_die_number(unsigned int cpu)
 /* nohz_full= clears only the first, and isolcpus= only the second. */
 bool kpcm_cpu_is_isolated(unsigned int cpu)
 {
-	return !housekeeping_test_cpu(cpu, HK_TYPE_TIMER) ||
-	       !housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN);
+	bool isolated;
+
+	/* From Linux 7.0, a cpuset partition replaces the mask and frees it. */
+	rcu_read_lock();
+	isolated = !housekeeping_test_cpu(cpu, HK_TYPE_TIMER) ||
+		   !housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN);
+	rcu_read_unlock();
+	return isolated;
 }
 
 /* A usable CPU of a domain, if possible one that is not isolated; or -1. */

@@ -3,6 +3,7 @@
 #ifndef KPCM_X86_H
 #define KPCM_X86_H
 
+#include "compat.h"
 #include "engine/direct_core.h"
 #include "engine/direct_uncore.h"
 #include "engine/free.h"
