@@ -238,7 +238,7 @@ enum kpcm_target {
 struct kpcm_config {
 	uint64_t period_ns; /* 0: only kpcm_read_now() and snapshots */
 	uint64_t batch_ns; /* how long samples may wait; 0 for 100 ms */
-	unsigned int rows; /* KPCM_PER() of SYSTEM, SOCKET, CORE, CPU, BOX */
+	unsigned int rows; /* KPCM_PER() of any scopes but L3 */
 	unsigned int flags;
 	enum kpcm_engine engine;
 	/*
@@ -303,6 +303,7 @@ struct kpcm_row {
 	char name[64]; /* "system", "socket0", "cpu3", "socket0/uncore_imc_3" */
 	enum kpcm_scope scope;
 	unsigned int socket;
+	unsigned int die;
 	unsigned int cpu; /* the lowest of a core, or of a box's domain */
 	unsigned int box;
 	const struct kpcm_unit *unit; /* of a box; else NULL */
@@ -432,9 +433,10 @@ const char *kpcm_status_name(enum kpcm_status status);
  * These fill one value for each column: over the latest sample's interval, or
  * from the start to that sample. Neither allocates or enters the kernel. In a
  * row that does not exist, or before the start, every value is missing.
+ * The first returns the row's interval: with exact counts, the measured one.
  */
-void kpcm_values(struct kpcm_monitor *monitor, size_t row,
-		 struct kpcm_value *values);
+uint64_t kpcm_values(struct kpcm_monitor *monitor, size_t row,
+		     struct kpcm_value *values);
 void kpcm_totals(struct kpcm_monitor *monitor, size_t row,
 		 struct kpcm_value *values);
 

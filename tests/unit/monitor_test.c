@@ -84,6 +84,7 @@ static void create(const char *processor, unsigned int rows, unsigned int flags)
 	for (unsigned int n = 1; machine->cores == 1 && n < 4; n++)
 		*KP_APPEND(machine->cpus, machine->nr_cpus) =
 			(struct kpcm_cpu){ .cpu = n, .socket = n / 2 };
+	assert_ok(kp_topology_index(machine));
 	if (kp_unit_find(machine, "uncore_imc"))
 		kp_unit_find(machine, "uncore_imc")->info.nr_boxes =
 			NR_CHANNELS;
@@ -159,6 +160,8 @@ TEST(ratios_are_of_sums)
 
 TEST(rates_use_measured_time)
 {
+	struct kpcm_value values[2];
+
 	create("skx", SYSTEM | KPCM_PER(KPCM_SCOPE_BOX), 0);
 	assert_ok(kpcm_add_metric(monitor, "mem_read_mb_s"));
 	assert_ok(kpcm_add_event(monitor, "unc_m_cas_count.rd"));
@@ -166,6 +169,9 @@ TEST(rates_use_measured_time)
 	COUNT(16 * MS, 1000, 2000, 3000, 4000);
 	sample_after(10 * MS);
 
+	/* The exact counts are of 16 ms, and so is their row. */
+	assert_int_equal(kpcm_values(monitor, row_named("system"), values),
+			 16 * MS);
 	assert_near(get("socket1/uncore_imc_0", 0).value, 12);
 	assert_near(get("system", 0).value, 40);
 	assert_near(get("system", 1).value, 10000);

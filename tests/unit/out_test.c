@@ -50,6 +50,21 @@ TEST(fractions)
 	assert_puts(put_seconds(text, 50000), "0.000050");
 }
 
+TEST(fixed_points_agree_with_printf)
+{
+	uint64_t seed = 7;
+
+	for (int i = 0; i < 100000; i++) {
+		int decimals = i % 9;
+		uint64_t digits = draw(&seed) >> (24 + i % 40);
+		double number = ((double)digits + 0.25) / pow(10, decimals);
+		char wanted[NUMBER_ROOM];
+
+		snprintf(wanted, sizeof(wanted), "%.*f", decimals, number);
+		assert_puts(put_fixed(text, number, decimals), wanted);
+	}
+}
+
 TEST(reals_keep_five_digits)
 {
 	uint64_t seed = 5;
@@ -99,6 +114,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(whole_numbers),
 		cmocka_unit_test(fractions),
+		cmocka_unit_test(fixed_points_agree_with_printf),
 		cmocka_unit_test(reals_keep_five_digits),
 		cmocka_unit_test(text_stays_text),
 	};

@@ -44,16 +44,20 @@ void csv_values(struct report *report, size_t row)
 static void csv_sample(struct report *report, const struct kpcm_sample *sample)
 {
 	struct out *out = report->out;
-	char times[NUMBER_ROOM + 8] = "", *end;
+	char times[NUMBER_ROOM + 8] = "", *interval, *end = NULL;
+	uint64_t interval_ns = 0;
 
-	end = put_seconds(times, sample->time_ns);
-	*end++ = ',';
-	end = put_seconds(end, sample->interval_ns);
-	*end++ = ',';
+	interval = put_seconds(times, sample->time_ns);
+	*interval++ = ',';
 	for (size_t row = 0; row < report->nr_rows; row++) {
 		const struct kpcm_row *info = report->rows[row].info;
 		char *at = out_room(out, sizeof(times) + sizeof(info->name));
 
+		if (!end || report->rows[row].interval_ns != interval_ns) {
+			interval_ns = report->rows[row].interval_ns;
+			end = put_seconds(interval, interval_ns);
+			*end++ = ',';
+		}
 		/* A copy of constant size is a few moves. */
 		memcpy(at, times, sizeof(times));
 		out_done(out, stpcpy(at + (end - times), info->name));

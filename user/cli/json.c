@@ -83,7 +83,7 @@ static void json_sample(struct report *report, const struct kpcm_sample *sample)
 					  sample->time_ns));
 		out_text(out, ",\"interval_s\":");
 		out_done(out, put_seconds(out_room(out, NUMBER_ROOM),
-					  sample->interval_ns));
+					  report->rows[row].interval_ns));
 		out_text(out, ",\"scope\":\"");
 		out_text(out, report->rows[row].info->name);
 		out_text(out, "\",");

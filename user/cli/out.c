@@ -65,9 +65,9 @@ void out_close(struct out *out)
 	free(out);
 }
 
-void out_text(struct out *out, const char *text)
+void out_long_text(struct out *out, const char *text, size_t left)
 {
-	for (size_t left = strlen(text); left;) {
+	while (left) {
 		size_t size = MIN(left, OUT_SIZE / 2);
 
 		out_done(out, mempcpy(out_room(out, size), text, size));
@@ -144,6 +144,9 @@ char *json_quote(const char *text)
 #define ZEROS 0x3030303030303030
 
 static const uint32_t powers[] = { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8 };
+/* Eight decimals leave no room for a whole part in one word. */
+static const double scales[] = { 1e0, 1e1, 1e2, 1e3,	 1e4,
+				 1e5, 1e6, 1e7, INFINITY };
 
 /*
  * A number's eight digits, the first in the lowest byte. Each step halves all
@@ -192,7 +195,8 @@ static char *put_exponent(char *at, double number)
 	return at + snprintf(at, NUMBER_ROOM / 2, "%.6g", number);
 }
 
-char *put_fixed(char *at, double number, unsigned int decimals)
+__attribute__((noinline)) static char *put_wide(char *at, double number,
+						unsigned int decimals)
 {
 	double scaled = fabs(number) * powers[decimals] + 0.5;
 	uint64_t digits;
@@ -207,6 +211,24 @@ char *put_fixed(char *at, double number, unsigned int decimals)
 		return at;
 	*at++ = '.';
 	return put_digits(at, spread(digits % powers[decimals]), decimals);
+}
+
+char *put_fixed(char *at, double number, unsigned int decimals)
+{
+	double scaled = number * scales[decimals] + 0.5;
+	unsigned int fraction = 8 * decimals, zeros;
+	uint64_t digits;
+
+	if (!(number >= 0 && scaled < EIGHT_DIGITS))
+		return put_wide(at, number, decimals);
+	/* All its digits fit in one word, which is stored twice. */
+	digits = spread((int32_t)scaled);
+	zeros = __builtin_ctzll(digits | 1ULL << 56 >> fraction) / 8;
+	at = put_digits(at, digits, 8 - zeros) - decimals;
+	if (!decimals)
+		return at;
+	*at = '.';
+	return put_digits(at + 1, digits, decimals);
 }
 
 char *put_real(char *at, double number)

@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define OUT_SIZE (256 << 10)
 /* What a put function may overwrite, and a few characters more. */
@@ -46,7 +47,22 @@ static inline void out_char(struct out *out, char c)
 	out->at++;
 }
 
-void out_text(struct out *out, const char *text);
+void out_long_text(struct out *out, const char *text, size_t left);
+
+static inline void out_bytes(struct out *out, const char *text, size_t size)
+{
+	if (size > OUT_SIZE)
+		out_long_text(out, text, size);
+	else
+		out_done(out, mempcpy(out_room(out, size), text, size));
+}
+
+/* Inline, so that a literal costs only a few moves. */
+static inline void out_text(struct out *out, const char *text)
+{
+	out_bytes(out, text, strlen(text));
+}
+
 void out_spaces(struct out *out, ptrdiff_t count);
 /* Not for the sample path. */
 __attribute__((format(printf, 2, 3))) void out_format(struct out *out,

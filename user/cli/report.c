@@ -49,7 +49,8 @@ void report_init(struct report *report, struct kpcm_monitor *monitor,
 	for (size_t i = 0; i < nr_rows; i++)
 		if (kinds & KPCM_PER(kpcm_row(monitor, i)->scope))
 			report->rows[report->nr_rows++] =
-				(struct report_row){ kpcm_row(monitor, i), i };
+				(struct report_row){ kpcm_row(monitor, i), i,
+						     0 };
 }
 
 void report_free(struct report *report)
@@ -64,8 +65,9 @@ void report_free(struct report *report)
 void report_load(struct report *report)
 {
 	for (size_t i = 0; i < report->nr_rows; i++)
-		kpcm_values(report->monitor, report->rows[i].index,
-			    &report->values[i * report->nr_columns]);
+		report->rows[i].interval_ns =
+			kpcm_values(report->monitor, report->rows[i].index,
+				    &report->values[i * report->nr_columns]);
 	report->nr_samples++;
 }
 

@@ -20,6 +20,7 @@ struct report_column {
 struct report_row {
 	const struct kpcm_row *info;
 	size_t index; /* in the monitor */
+	uint64_t interval_ns; /* that its latest values are over */
 };
 
 struct report {

@@ -9,6 +9,7 @@ static const char usage[] =
 	"  -nc, --nocores     leave out the CPUs\n"
 	"  -ns, --nosockets   leave out the sockets\n"
 	"  -nsys, --nosystem  leave out the system\n"
+	"  --die              add the dies\n"
 	"  -yc, --yescores LIST  show only these CPUs\n"
 	"  -m=1               the table's old columns: EXEC, IPC, FREQ, AFREQ\n";
 
@@ -39,7 +40,7 @@ static void read_options(struct pcm_run *run, struct pcm_view *view)
 		else if (pcm_flag(run, "nsys nosystem"))
 			view->system = false;
 		else if (pcm_flag(run, "die"))
-			die(EXIT_FAILURE, "--die: kpcm has no rows for dies");
+			view->dies = true;
 		else if (!pcm_flag(run, "color no-color noJKTWA"))
 			pcm_common_option(run);
 	}
@@ -69,7 +70,9 @@ static void want_columns(struct pcm_run *run, bool several)
 	pcm_want(run, "memory_bound core_bound heavy light");
 	pcm_want(run, "l3_kib local_mib remote_mib headroom package_headroom");
 	pcm_want(run, "read_gb write_gb local_pct pmm_read_gb pmm_write_gb");
-	pcm_want(run, "c0 c1 c3 c6 c7 pc0 pc2 pc3 pc6 pc7 pc8 pc9 pc10 smis");
+	pcm_want(run, "c0 c1 c3 c6 c7 pc0 pc2 pc3 pc6 pc7 pc8 pc9 pc10");
+	if (!run->csv)
+		pcm_want(run, "smis");
 	pcm_want(run, "joules dram_joules system_joules pp0_joules pp1_joules");
 	pcm_want(run, "uncore_ghz");
 	/* Intel's pcm has this column on Skylake-SP with one socket only. */
@@ -97,6 +100,7 @@ int pcm_main(int argc __attribute__((unused)), char **argv)
 	read_options(&run, &view);
 	pcm_open(&run, KPCM_PER(KPCM_SCOPE_SOCKET) |
 			       (view.cores ? KPCM_PER(KPCM_SCOPE_CPU) : 0) |
+			       (view.dies ? KPCM_PER(KPCM_SCOPE_DIE) : 0) |
 			       (view.sockets ? KPCM_PER(KPCM_SCOPE_BOX) : 0));
 	several = kpcm_info(run.machine)->nr_sockets > 1;
 	want_columns(&run, several);

@@ -6,7 +6,7 @@
 #include "pcm_run.h"
 
 struct pcm_view {
-	bool cores, sockets, system;
+	bool cores, dies, sockets, system;
 	bool old_columns;
 	bool links; /* there are several sockets, and counters on their links */
 	const char *link_name; /* "UPI" or "QPI" */

@@ -167,6 +167,14 @@ void pcm_lay_out_csv(struct sheet *sheet, const struct pcm_view *view)
 		add_system(sheet, view);
 	if (view->sockets)
 		add_sockets(sheet, view);
+	for (struct row *row = sheet->dies; row; row = row->next) {
+		sheet_group(sheet, "SKT%u.%u", row->info->socket,
+			    row->info->die);
+		add_fields(sheet, row, basic, "");
+		add_fields(sheet, row, rdt, "");
+		sheet_cell(sheet, row, "{headroom:.0}", "TEMP");
+		add_fields(sheet, row, tail, "");
+	}
 	for (struct row *cpu = sheet->cpus; cpu; cpu = cpu->next) {
 		sheet_group(sheet, "Core%u (Socket%2u)", cpu->info->cpu,
 			    cpu->info->socket);

@@ -24,7 +24,7 @@ void pcm_open(struct pcm_run *run, unsigned int rows)
 		fit_batch(config, run->loop.count);
 	/* The library has one row for a process. */
 	if (config->target == KPCM_TARGET_PROCESS)
-		rows &= ~KPCM_PER(KPCM_SCOPE_CPU);
+		rows &= ~(KPCM_PER(KPCM_SCOPE_CPU) | KPCM_PER(KPCM_SCOPE_DIE));
 	config->rows = rows | KPCM_PER(KPCM_SCOPE_SYSTEM);
 	run->machine = run->machine ?: open_machine(KPCM_SOURCE_AUTO, NULL);
 	pcm_check(kpcm_monitor_new(run->machine, config, &run->monitor));

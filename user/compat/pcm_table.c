@@ -85,6 +85,13 @@ static void add_cores(struct sheet *sheet, const struct pcm_view *view)
 			  row->info->socket);
 		add_core_line(sheet, view, row, "headroom");
 	}
+	if (sheet->dies)
+		add_rule(sheet);
+	for (struct row *row = sheet->dies; row; row = row->next) {
+		sheet_add(sheet, NULL, " SKT %2u.%-2u  ", row->info->socket,
+			  row->info->die);
+		add_core_line(sheet, view, row, "headroom");
+	}
 	if (view->sockets) {
 		add_rule(sheet);
 		for (struct row *row = sheet->sockets; row; row = row->next) {

@@ -8,10 +8,13 @@
 #include "sheet.h"
 
 #define MAX_WIDTH 32
-#define PIECE 4096
+#define SHORT_LEAD 8
+#define PLACE_ROOM (SHORT_LEAD + MAX_WIDTH + 2 * NUMBER_ROOM)
 
 struct place {
 	size_t offset; /* in the body */
+	size_t lead; /* the length of the text since the place before */
+	char short_lead[SHORT_LEAD]; /* that text, if it fits */
 	const struct kpcm_value *value;
 	const char *live; /* in place of a value */
 	double scale;
@@ -19,6 +22,7 @@ struct place {
 	unsigned char decimals;
 	bool shortened;
 	bool percent;
+	bool plain; /* a number and no more, after a short lead */
 };
 
 static const struct kpcm_value nothing = { NAN, 0, KPCM_UNSUPPORTED };
@@ -62,6 +66,8 @@ void sheet_init(struct sheet *sheet, struct kpcm_monitor *monitor)
 			row->next = row + 1;
 		if (row->info->scope == KPCM_SCOPE_CPU)
 			sheet->cpus = row;
+		else if (row->info->scope == KPCM_SCOPE_DIE)
+			sheet->dies = row;
 		else if (row->info->scope == KPCM_SCOPE_SOCKET)
 			sheet->sockets = row;
 		else if (row->info->scope == KPCM_SCOPE_SYSTEM)
@@ -256,9 +262,12 @@ char *sheet_quote(const struct sheet *sheet, const char *text)
 void sheet_load(struct sheet *sheet)
 {
 	for (struct row *row = sheet->rows; row->info; row++)
-		if (row->used)
-			(sheet->totals ? kpcm_totals : kpcm_values)(
-				sheet->monitor, row - sheet->rows, row->values);
+		if (row->used && sheet->totals)
+			kpcm_totals(sheet->monitor, row - sheet->rows,
+				    row->values);
+		else if (row->used)
+			kpcm_values(sheet->monitor, row - sheet->rows,
+				    row->values);
 }
 
 /* At most four digits, cut off rather than rounded. */
@@ -277,6 +286,17 @@ static char *put_short(char *at, double value, bool aligned)
 	return at;
 }
 
+static char *put_number(const struct sheet *sheet, const struct place *place,
+			double value, char *at)
+{
+	if (isnan(value))
+		return stpcpy(at, sheet->missing);
+	at = place->shortened ? put_short(at, value, place->width) :
+				put_fixed(at, value, place->decimals);
+	*at = '%';
+	return at + place->percent;
+}
+
 static char *put_place(const struct sheet *sheet, const struct place *place,
 		       char *at)
 {
@@ -286,14 +306,9 @@ static char *put_place(const struct sheet *sheet, const struct place *place,
 
 	if (isnan(value) && !sheet->missing)
 		return at;
-	if (isnan(value))
-		end = stpcpy(digits, sheet->missing);
-	else if (place->shortened)
-		end = put_short(digits, value, place->width);
-	else
-		end = put_fixed(digits, value, place->decimals);
-	if (place->percent && !isnan(value))
-		*end++ = '%';
+	end = put_number(sheet, place, value, place->width ? digits : at);
+	if (!place->width)
+		return end;
 
 	/* Copies of constant size are a few moves. */
 	gap = place->width - (end - digits);
@@ -303,41 +318,79 @@ static char *put_place(const struct sheet *sheet, const struct place *place,
 	return at + (end - digits);
 }
 
-static void write_body(const struct sheet *sheet, size_t from, size_t to,
-		       struct out *out)
+static void write_place(struct sheet *sheet, const struct place *place,
+			struct out *out)
 {
-	if (to - from == 1) {
-		out_char(out, sheet->body.data[from]);
+	const struct kpcm_value *value = place->value;
+
+	out_bytes(out, sheet->body.data + place->offset - place->lead,
+		  place->lead);
+	if (place->live) {
+		out_text(out, place->live);
 		return;
 	}
-	for (size_t size; from < to; from += size) {
-		size = to - from < PIECE ? to - from : PIECE;
-		out_done(out, mempcpy(out_room(out, size),
-				      sheet->body.data + from, size));
+	if (value->coverage > 0 || value->status == KPCM_TIME_SHARED)
+		sheet->doubts |= 1U << value->status;
+	out_done(out, put_place(sheet, place, out_room(out, PLACE_ROOM)));
+}
+
+/* Most of a CSV is runs of plain places. Returns the one that ends the run. */
+static const struct place *write_run(struct sheet *sheet,
+				     const struct place *place, struct out *out)
+{
+	const char *last = out->buffer + OUT_SIZE - PLACE_ROOM;
+	char *at = out->at;
+
+	for (; place->plain && at <= last; place++) {
+		const struct kpcm_value *value = place->value;
+
+		if (value->status) {
+			if (isnan(value->value))
+				break;
+			sheet->doubts |= 1U << value->status;
+		}
+		memcpy(at, place->short_lead, SHORT_LEAD);
+		at = put_fixed(at + place->lead, value->value * place->scale,
+			       place->decimals);
 	}
+	out_done(out, at);
+	return place;
+}
+
+/* The last place is an empty one, so that all text is some place's lead. */
+static void seal(struct sheet *sheet)
+{
+	size_t done = 0;
+
+	sheet_add_live(sheet, "");
+	fflush(sheet->body.stream);
+	for (size_t i = 0; i < sheet->nr_places; i++) {
+		struct place *place = &sheet->places[i];
+
+		place->lead = place->offset - done;
+		place->plain = place->value && !place->width &&
+			       !place->shortened && !place->percent &&
+			       place->lead <= SHORT_LEAD;
+		if (place->plain)
+			memcpy(place->short_lead, sheet->body.data + done,
+			       place->lead);
+		done = place->offset;
+	}
+	sheet->sealed = true;
 }
 
 void sheet_write(struct sheet *sheet, const struct kpcm_sample *sample,
 		 struct out *out)
 {
-	size_t done = 0;
+	const struct place *place, *end;
 
-	fflush(sheet->body.stream);
+	if (!sheet->sealed)
+		seal(sheet);
 	calendar_set(&sheet->calendar, sample->time_ns);
-	for (size_t i = 0; i < sheet->nr_places; i++) {
-		const struct place *place = &sheet->places[i];
-
-		write_body(sheet, done, place->offset, out);
-		done = place->offset;
-		if (place->live) {
-			out_text(out, place->live);
-			continue;
-		}
-		if (place->value->coverage > 0 ||
-		    place->value->status == KPCM_TIME_SHARED)
-			sheet->doubts |= 1U << place->value->status;
-		out_done(out, put_place(sheet, place,
-					out_room(out, 2 * NUMBER_ROOM + 16)));
+	end = sheet->places + sheet->nr_places;
+	for (place = sheet->places; place < end; place++) {
+		if (place->plain)
+			place = write_run(sheet, place, out);
+		write_place(sheet, place, out);
 	}
-	write_body(sheet, done, sheet->body.size, out);
 }

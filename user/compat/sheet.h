@@ -36,8 +36,9 @@ struct sheet {
 	const char *missing; /* stands for a missing value; NULL leaves a gap */
 	const char *separator; /* of CSV cells */
 	bool totals; /* its values are since the start */
+	bool sealed; /* it has been written, and takes no more */
 	struct row *rows;
-	struct row *cpus, *sockets, *system, *task;
+	struct row *cpus, *dies, *sockets, *system, *task;
 	struct text body, groups, names;
 	struct place *places;
 	size_t nr_places;

@@ -15,15 +15,10 @@ int kp_counter_fail(struct kp_counter *counter)
 bool kp_request_covers(const struct kp_request *request,
 		       const struct kpcm_cpu *cpu, enum kpcm_scope scope)
 {
-	const struct kpcm_machine *machine = request->machine;
-
-	if (kp_cpuset_has(&request->cpus, cpu->cpu))
-		return true;
-	for (size_t i = 0; i < machine->nr_cpus; i++)
-		if (kp_cpuset_has(&request->cpus, machine->cpus[i].cpu) &&
-		    kp_same_domain(&machine->cpus[i], cpu, scope))
-			return true;
-	return false;
+	return kp_cpuset_has(
+		scope < KPCM_SCOPE_CPU ? &request->domains[scope] :
+					 &request->cpus,
+		kp_domain_first(request->machine, cpu, scope)->cpu);
 }
 
 static int add_slot(struct kp_feed *feed, struct kp_leaf *leaf,
@@ -31,19 +26,29 @@ static int add_slot(struct kp_feed *feed, struct kp_leaf *leaf,
 {
 	struct pcm_value_info *info;
 
-	for (size_t i = 0;
-	     wanted.scope <= PCM_SCOPE_SOCKET && i < feed->nr_values; i++) {
-		if (!memcmp(&feed->layout[i], &wanted, sizeof(wanted))) {
-			leaf->slots[leaf->nr_slots++] = i;
-			return 0;
-		}
-	}
 	leaf->slots[leaf->nr_slots++] = feed->nr_values;
 	info = KP_APPEND(feed->layout, feed->nr_values);
 	if (!info)
 		return kp_no_memory();
 	*info = wanted;
 	return 0;
+}
+
+/* The system's or a socket's, which other leaves add to as well. */
+static int add_sum(struct kp_feed *feed, struct kp_leaf *leaf,
+		   struct pcm_value_info wanted)
+{
+	uint64_t sum = 2 * wanted.event + (wanted.scope == PCM_SCOPE_SOCKET);
+	uint32_t *known = kp_map_at(&feed->sums, sum << 32 | wanted.socket);
+
+	if (!known)
+		return kp_no_memory();
+	if (*known) {
+		leaf->slots[leaf->nr_slots++] = *known - 1;
+		return 0;
+	}
+	*known = feed->nr_values + 1;
+	return add_slot(feed, leaf, wanted);
 }
 
 static int add_detail(struct kp_feed *feed, struct kp_leaf *leaf,
@@ -64,13 +69,13 @@ int kp_leaf_add(struct kp_feed *feed, size_t counter,
 {
 	struct kp_leaf *leaf = KP_APPEND(feed->leaves, feed->nr_leaves);
 	struct pcm_value_info info = { .event = counter };
-	int err = leaf ? add_slot(feed, leaf, info) : kp_no_memory();
+	int err = leaf ? add_sum(feed, leaf, info) : kp_no_memory();
 
 	if (!err && cpu) {
 		info.scope = PCM_SCOPE_SOCKET;
 		info.socket = cpu->socket;
 		if (feed->request->detail & PCM_DETAIL_SOCKET)
-			err = add_slot(feed, leaf, info);
+			err = add_sum(feed, leaf, info);
 		info.box = box;
 		err = err ?: add_detail(feed, leaf, info, cpu);
 	}

@@ -9,6 +9,7 @@
 #include <linux/pcm.h>
 
 #include "machine.h"
+#include "map.h"
 
 /* Beside PCM_TRAIT_*: it is a fake if it stays at zero. */
 #define KP_TRAIT_NEVER_ZERO (1U << 16)
@@ -34,6 +35,8 @@ struct kp_request {
 	struct kpcm_machine *machine;
 	struct kpcm_config config;
 	struct kp_cpuset cpus; /* all, unless config.cpus names some */
+	/* The lowest CPU of each socket, die, L3 and core that has one of them. */
+	struct kp_cpuset domains[KPCM_SCOPE_CPU];
 	unsigned int cores; /* the types among them */
 	unsigned int detail; /* PCM_DETAIL_* */
 };
@@ -58,6 +61,7 @@ struct kp_feed {
 	size_t nr_values;
 	struct kp_leaf *leaves;
 	size_t nr_leaves;
+	struct kp_map sums; /* the leaves' wider values, plus one */
 	uint64_t start_ns; /* if paced */
 	int fd; /* closed after stop(); polls readable if paced */
 	void *state; /* freed after stop() */

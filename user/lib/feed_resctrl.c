@@ -52,21 +52,12 @@ int kp_resctrl_query(struct kpcm_machine *machine)
 	return 0;
 }
 
-/* Only a CPU that is online tells its cache's id. */
-static bool is_first_online(const struct kpcm_machine *machine,
-			    const struct kpcm_cpu *cpu)
-{
-	for (const struct kpcm_cpu *other = machine->cpus; other < cpu; other++)
-		if (other->online && kp_same_domain(other, cpu, KPCM_SCOPE_L3))
-			return false;
-	return cpu->online;
-}
-
 static int add_domains(struct kp_feed *feed, size_t index)
 {
 	const struct kpcm_machine *machine = feed->request->machine;
 	struct kp_counter *counter = feed->counters[index];
 	struct resctrl *resctrl = feed->state;
+	struct kp_cpuset done = {};
 
 	if (counter->event.config >= ARRAY_SIZE(files))
 		return kp_fail(EINVAL, "unit resctrl has events 1 to 3");
@@ -75,11 +66,15 @@ static int add_domains(struct kp_feed *feed, size_t index)
 		counter->traits |= PCM_TRAIT_LEVEL;
 	for (size_t i = 0; i < machine->nr_cpus; i++) {
 		const struct kpcm_cpu *cpu = &machine->cpus[i];
+		unsigned int first =
+			kp_domain_first(machine, cpu, KPCM_SCOPE_L3)->cpu;
 		struct domain *domain;
 
-		if (!is_first_online(machine, cpu) ||
+		/* Only a CPU that is online tells its cache's id. */
+		if (!cpu->online || kp_cpuset_has(&done, first) ||
 		    !kp_request_covers(feed->request, cpu, KPCM_SCOPE_L3))
 			continue;
+		kp_cpuset_add(&done, first);
 		domain = KP_APPEND(resctrl->domains, resctrl->nr_domains);
 		if (!domain || kp_leaf_add(feed, index, cpu, 0) < 0)
 			return kp_no_memory();

@@ -75,6 +75,16 @@ void kp_formula_free(struct kp_formula *formula);
 
 const struct kp_function *kp_function_find(const char *name);
 
+static inline double kp_function_apply(const struct kp_function *function,
+				       double *values, size_t count)
+{
+	return function->of_one ? function->of_one(*values) :
+				  function->of_many(values, count);
+}
+
+/* KP_POWER or KP_REMAINDER. */
+double kp_rare_op(enum kp_op op, double left, double right);
+
 /* An input whose status is KPCM_OK must have a number and full coverage. */
 void kp_formula_eval(const struct kp_formula *formula,
 		     const struct kpcm_value *inputs,

@@ -6,20 +6,21 @@
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "formula.h"
 
 static double least(double *values, size_t count)
 {
 	while (--count)
-		values[0] = fmin(values[0], values[count]);
+		values[0] = MIN(values[0], values[count]);
 	return values[0];
 }
 
 static double most(double *values, size_t count)
 {
 	while (--count)
-		values[0] = fmax(values[0], values[count]);
+		values[0] = MAX(values[0], values[count]);
 	return values[0];
 }
 
@@ -94,13 +95,11 @@ static double call(const struct kp_step *step, double *arguments)
 			arguments[count++] = arguments[i];
 	if (!count)
 		return NAN;
-	result = step->function->of_one ?
-			 step->function->of_one(arguments[0]) :
-			 step->function->of_many(arguments, count);
+	result = kp_function_apply(step->function, arguments, count);
 	return isnan(result) ? INFINITY : result;
 }
 
-static double rare_op(enum kp_op op, double left, double right)
+double kp_rare_op(enum kp_op op, double left, double right)
 {
 	double result;
 
@@ -198,7 +197,7 @@ void kp_formula_eval(const struct kp_formula *formula,
 			value = call(step, top);
 			break;
 		default:
-			value = rare_op(step->op, value, right);
+			value = kp_rare_op(step->op, value, right);
 		}
 		if (isinf(value)) {
 			set_missing(result, KPCM_UNDEFINED);

@@ -66,65 +66,6 @@ int kp_unit_missing(const struct kpcm_machine *machine, const char *name)
 	return kp_fail(EOPNOTSUPP, "this machine has no %s unit", name);
 }
 
-static int compare_cpu(const void *number, const void *item)
-{
-	const struct kpcm_cpu *cpu = item;
-
-	return (int)*(const unsigned int *)number - (int)cpu->cpu;
-}
-
-const struct kpcm_cpu *kp_cpu_find(const struct kpcm_machine *machine,
-				   unsigned int cpu)
-{
-	return bsearch(&cpu, machine->cpus, machine->nr_cpus,
-		       sizeof(*machine->cpus), compare_cpu);
-}
-
-bool kp_same_domain(const struct kpcm_cpu *a, const struct kpcm_cpu *b,
-		    enum kpcm_scope scope)
-{
-	bool socket = a->socket == b->socket;
-
-	switch (scope) {
-	case KPCM_SCOPE_SOCKET:
-		return socket;
-	case KPCM_SCOPE_DIE:
-		return socket && a->die == b->die;
-	case KPCM_SCOPE_L3:
-		return socket && a->l3 == b->l3;
-	case KPCM_SCOPE_CORE:
-		return socket && a->die == b->die && a->core == b->core;
-	case KPCM_SCOPE_CPU:
-		return a->cpu == b->cpu;
-	default:
-		return true;
-	}
-}
-
-const struct kpcm_cpu *kp_domain_first(const struct kpcm_machine *machine,
-				       const struct kpcm_cpu *cpu,
-				       enum kpcm_scope scope)
-{
-	const struct kpcm_cpu *first = machine->cpus;
-
-	if (scope == KPCM_SCOPE_CPU)
-		return cpu;
-	while (!kp_same_domain(first, cpu, scope))
-		first++;
-	return first;
-}
-
-static unsigned int count_domains(const struct kpcm_machine *machine,
-				  enum kpcm_scope scope)
-{
-	unsigned int count = 0;
-
-	for (size_t i = 0; i < machine->nr_cpus; i++)
-		count += kp_domain_first(machine, &machine->cpus[i], scope) ==
-			 &machine->cpus[i];
-	return count;
-}
-
 static int query_module(struct kpcm_machine *machine, enum kpcm_source source)
 {
 	bool netlink = source == KPCM_SOURCE_NETLINK;
@@ -159,15 +100,12 @@ static int choose_source(struct kpcm_machine *machine, enum kpcm_source source)
 
 static int load_tables(struct kpcm_machine *machine)
 {
-	int err;
+	int err = kp_topology_index(machine);
 
 	machine->info.id = machine->id;
 	machine->info.table = machine->table;
-	machine->info.nr_cpus = machine->nr_cpus;
-	machine->info.nr_cores = count_domains(machine, KPCM_SCOPE_CORE);
-	machine->info.nr_sockets = count_domains(machine, KPCM_SCOPE_SOCKET);
 	machine->cores = kp_unit_find(machine, "cpu_atom") ? KP_ALL_CORES : 1;
-	err = kp_tables_load(machine);
+	err = err ?: kp_tables_load(machine);
 	machine->core_units[0] = "cpu";
 	if (machine->cores == KP_ALL_CORES || kp_unit_find(machine, "cpu_core"))
 		machine->core_units[0] = "cpu_core";
@@ -271,9 +209,7 @@ static int open_offline(struct kpcm_machine *machine, const char *processor)
 		};
 		err = add_offline_unit(machine, machine->core_units[n]);
 	}
-	machine->info.nr_cpus = machine->nr_cpus;
-	machine->info.nr_cores = machine->nr_cpus;
-	machine->info.nr_sockets = 1;
+	err = err ?: kp_topology_index(machine);
 
 	for (size_t i = 0; !err && i < machine->own.count; i++) {
 		const struct kp_entry *entry = &machine->own.entries[i];
@@ -311,6 +247,7 @@ void kpcm_close(struct kpcm_machine *machine)
 	free(machine->metrics);
 	free(machine->text);
 	free(machine->units);
+	free(machine->places);
 	free(machine->cpus);
 	free(machine);
 }

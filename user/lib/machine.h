@@ -64,11 +64,22 @@ struct kp_table {
 	size_t count;
 };
 
+/* Where a CPU is. */
+struct kp_place {
+	uint16_t first[KPCM_SCOPE_CPU]; /* the index of each domain's lowest */
+	/* Only a socket's lowest CPU has these two. */
+	uint16_t nr_dies;
+	uint16_t nr_l3s;
+	/* Only an L3's has this. It counts within the socket, unlike the ids. */
+	uint16_t l3_number;
+};
+
 struct kp_feed_ops;
 
 struct kpcm_machine {
 	struct kpcm_info info;
 	struct kpcm_cpu *cpus; /* by number */
+	struct kp_place *places; /* one for each */
 	size_t nr_cpus;
 	struct kp_unit *units;
 	size_t nr_units;
@@ -100,14 +111,22 @@ struct kp_unit *kp_unit_add(struct kpcm_machine *machine, const char *name,
 			    enum kp_feed_kind feed, enum kpcm_scope scope);
 /* Fails with EOPNOTSUPP, and says why the unit is not here. */
 int kp_unit_missing(const struct kpcm_machine *machine, const char *name);
+
+/* topology.c */
+/* Must follow any change to the list of CPUs. */
+int kp_topology_index(struct kpcm_machine *machine);
 const struct kpcm_cpu *kp_cpu_find(const struct kpcm_machine *machine,
 				   unsigned int cpu);
-bool kp_same_domain(const struct kpcm_cpu *a, const struct kpcm_cpu *b,
-		    enum kpcm_scope scope);
 /* The lowest CPU of the socket, die, L3 or core that @cpu is in. */
 const struct kpcm_cpu *kp_domain_first(const struct kpcm_machine *machine,
 				       const struct kpcm_cpu *cpu,
 				       enum kpcm_scope scope);
+
+static inline const struct kp_place *
+kp_place_of(const struct kpcm_machine *machine, const struct kpcm_cpu *cpu)
+{
+	return &machine->places[cpu - machine->cpus];
+}
 
 /* processor.c */
 void kp_identify(struct kpcm_machine *machine);

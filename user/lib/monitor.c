@@ -9,9 +9,8 @@
 #include "monitor.h"
 
 #define NARROW_ROWS (KPCM_PER(KPCM_SCOPE_CORE) | KPCM_PER(KPCM_SCOPE_CPU))
-#define ALL_ROWS                                                     \
-	(KPCM_PER(KPCM_SCOPE_SYSTEM) | KPCM_PER(KPCM_SCOPE_SOCKET) | \
-	 NARROW_ROWS | KPCM_PER(KPCM_SCOPE_BOX) | KPCM_PER(KPCM_SCOPE_TASK))
+#define ALL_ROWS \
+	((KPCM_PER(KPCM_SCOPE_TASK + 1) - 1) & ~KPCM_PER(KPCM_SCOPE_L3))
 
 static int check_config(const struct kpcm_info *info,
 			const struct kpcm_config *config)
@@ -70,6 +69,21 @@ static int choose_cpus(struct kp_request *request, const char *list)
 	return err;
 }
 
+static void mark_domains(struct kp_request *request)
+{
+	const struct kpcm_machine *machine = request->machine;
+
+	for (size_t i = 0; i < machine->nr_cpus; i++) {
+		const uint16_t *first = machine->places[i].first;
+
+		if (!kp_cpuset_has(&request->cpus, machine->cpus[i].cpu))
+			continue;
+		for (size_t scope = 0; scope < KPCM_SCOPE_CPU; scope++)
+			kp_cpuset_add(&request->domains[scope],
+				      machine->cpus[first[scope]].cpu);
+	}
+}
+
 static unsigned int core_types(const struct kp_request *request)
 {
 	const struct kpcm_machine *machine = request->machine;
@@ -92,6 +106,8 @@ static unsigned int detail_for(const struct kpcm_config *config)
 		detail |= PCM_DETAIL_SOCKET;
 	if (config->rows & KPCM_PER(KPCM_SCOPE_BOX))
 		detail |= PCM_DETAIL_BOX;
+	if (config->rows & KPCM_PER(KPCM_SCOPE_DIE))
+		detail |= PCM_DETAIL_CPU | PCM_DETAIL_BOX;
 	return detail;
 }
 
@@ -110,6 +126,7 @@ int kpcm_monitor_new(struct kpcm_machine *machine,
 	*monitor = calloc(1, sizeof(**monitor));
 	if (!*monitor)
 		return kp_no_memory();
+	mark_domains(&request);
 	request.cores = core_types(&request);
 	request.detail = detail_for(config);
 	(*monitor)->request = request;
@@ -133,6 +150,7 @@ static void stop_feed(struct kp_feed *feed)
 	if (feed->ops && feed->fd >= 0)
 		close(feed->fd);
 	free(feed->state);
+	kp_map_free(&feed->sums);
 	free(feed->leaves);
 	free(feed->layout);
 	free(feed->counters);
@@ -160,6 +178,7 @@ void kpcm_monitor_free(struct kpcm_monitor *monitor)
 	for (size_t i = 0; i < monitor->nr_counters; i++)
 		free(monitor->counters[i].problem);
 	kp_columns_free(monitor);
+	kp_recipes_free(monitor);
 	free(monitor->loaded);
 	free(monitor->terms);
 	free(monitor->cells);
@@ -316,7 +335,9 @@ int kpcm_start(struct kpcm_monitor *monitor)
 	for (size_t kind = 0; !err && kind < KP_NR_FEEDS; kind++)
 		err = start_feed(monitor, kind);
 	err = err ?: kp_rows_build(monitor);
+	err = err ?: kp_cells_build(monitor);
 	err = err ?: kp_columns_describe(monitor);
+	err = err ?: kp_recipes_build(monitor);
 	err = err ?: take_origin(monitor);
 	if (err)
 		stop_feeds(monitor);

@@ -7,7 +7,7 @@
 #define KP_MONITOR_H
 
 #include "feed.h"
-#include "formula.h"
+#include "program.h"
 
 enum kp_mode {
 	KP_EXACT, /* as counted */
@@ -23,7 +23,7 @@ struct kp_input {
 	bool borrow; /* as if KPCM_BORROW_WIDE were set */
 };
 
-/* One of a sample's values. A core's row adds up those of its CPUs. */
+/* One of a sample's values. A core's or die's row adds up several. */
 struct kp_term {
 	uint32_t index;
 	uint32_t next; /* in kpcm_monitor.terms, plus one; or 0 */
@@ -32,6 +32,7 @@ struct kp_term {
 struct kp_cell {
 	struct kp_term term;
 	bool bound; /* it has a term */
+	bool plain; /* only one, and that a count which every sample reads */
 	uint8_t feed;
 	uint8_t mode;
 	bool borrow;
@@ -44,6 +45,28 @@ struct kp_cell {
 struct kp_column {
 	struct kpcm_column info; /* owns its strings */
 	struct kp_formula formula;
+};
+
+/* A column that can have a value in a recipe's rows. */
+struct kp_output {
+	uint32_t column;
+	uint32_t result; /* the program's register */
+	uint32_t first_use; /* in kp_recipe.uses */
+	uint32_t nr_uses;
+};
+
+/* How rows of one kind get their values. */
+struct kp_recipe {
+	const struct kp_cell *model; /* the cells of the first such row */
+	struct kpcm_value *blanks; /* by column; right for all but the outputs */
+	uint32_t *inputs; /* that any output takes */
+	size_t nr_inputs;
+	int clock; /* the input whose readings time the row; or -1 */
+	struct kp_program program;
+	struct kp_output *outputs;
+	size_t nr_outputs;
+	uint32_t *uses; /* the inputs of each output in turn */
+	size_t nr_uses;
 };
 
 /* The values of all feeds at one time. */
@@ -72,6 +95,9 @@ struct kpcm_monitor {
 	struct kp_cell *cells; /* by row, then by input */
 	struct kp_term *terms;
 	size_t nr_terms;
+	struct kp_recipe *recipes;
+	size_t nr_recipes;
+	uint32_t *row_recipes; /* an index for each row */
 	struct kpcm_value *loaded; /* one row's inputs */
 
 	struct kp_feed feeds[KP_NR_FEEDS];
@@ -93,7 +119,10 @@ void kp_columns_free(struct kpcm_monitor *monitor);
 /* columns.c: fails if none of them can have a value. */
 int kp_columns_describe(struct kpcm_monitor *monitor);
 
-/* rows.c: makes the rows and their cells, once the feeds run. */
+/* rows.c, cells.c and recipes.c, in this order, once the feeds run. */
 int kp_rows_build(struct kpcm_monitor *monitor);
+int kp_cells_build(struct kpcm_monitor *monitor);
+int kp_recipes_build(struct kpcm_monitor *monitor);
+void kp_recipes_free(struct kpcm_monitor *monitor);
 
 #endif /* KP_MONITOR_H */

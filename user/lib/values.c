@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "monitor.h"
 
@@ -92,8 +93,14 @@ static void set_coverage(const struct span *span,
 {
 	unsigned int status = (change->status | old_status) &
 			      ~PCM_STATUS_OFFLINE;
-	double share = (double)change->covered_ns / (double)change->expected_ns;
+	double share;
 
+	if (change->covered_ns == change->expected_ns && !change->status) {
+		out->coverage = 1;
+		out->status = KPCM_OK;
+		return;
+	}
+	share = (double)change->covered_ns / (double)change->expected_ns;
 	if (change->status & PCM_STATUS_LATE)
 		share = fmin(share, (double)change->time_ns /
 					    (span->ns * change->parts));
@@ -128,12 +135,48 @@ static void load_uncounted(const struct kp_cell *cell, const struct span *span,
 	}
 }
 
+static inline struct pcm_value sum_changes(const struct kpcm_monitor *monitor,
+					   const struct kp_cell *cell,
+					   const struct span *span)
+{
+	const struct pcm_value *before = span->before->values[cell->feed];
+	const struct pcm_value *after = span->after->values[cell->feed];
+	struct kp_term term = cell->term;
+	struct pcm_value change = {};
+
+	add_change(&change, &before[term.index], &after[term.index]);
+	while (term.next) {
+		term = monitor->terms[term.next - 1];
+		add_change(&change, &before[term.index], &after[term.index]);
+	}
+	return change;
+}
+
+/* As in the module's sums, the highest of the readings in the span. */
+static double highest(const struct kpcm_monitor *monitor,
+		      const struct kp_cell *cell, const struct span *span)
+{
+	const struct pcm_value *before = span->before->values[cell->feed];
+	const struct pcm_value *after = span->after->values[cell->feed];
+	struct kp_term term = cell->term;
+	int64_t level = INT64_MIN;
+
+	for (;;) {
+		if (after[term.index].covered_ns !=
+		    before[term.index].covered_ns)
+			level = MAX(level, (int64_t)after[term.index].total);
+		if (!term.next)
+			return (double)level * cell->scale;
+		term = monitor->terms[term.next - 1];
+	}
+}
+
 /* Whatever is not a plain count, taken all the time. */
 __attribute__((noinline)) static void
 load_special(const struct kpcm_monitor *monitor, struct kp_cell *cell,
-	     const struct span *span, struct pcm_value change,
-	     struct kpcm_value *out)
+	     const struct span *span, struct kpcm_value *out)
 {
+	struct pcm_value change = sum_changes(monitor, cell, span);
 	size_t feed = cell->feed, index = cell->term.index;
 	const struct pcm_value *origin = &monitor->origin.values[feed][index];
 	const struct pcm_value *before = &span->before->values[feed][index];
@@ -152,9 +195,8 @@ load_special(const struct kpcm_monitor *monitor, struct kp_cell *cell,
 					    stuck ? KPCM_UNSUPPORTED :
 						    KPCM_LATE };
 	} else {
-		out->value =
-			level ? (double)(int64_t)after->total * cell->scale :
-				amount(cell, span, &change);
+		out->value = level ? highest(monitor, cell, span) :
+				     amount(cell, span, &change);
 		set_coverage(span, &change, before->status, out);
 	}
 	if ((cell->traits & PCM_TRAIT_COARSE) && span->latest &&
@@ -164,74 +206,158 @@ load_special(const struct kpcm_monitor *monitor, struct kp_cell *cell,
 	}
 }
 
-static inline void load(const struct kpcm_monitor *monitor,
-			struct kp_cell *cell, const struct span *span,
-			struct kpcm_value *out)
+/* The usual case, in which the counter ran throughout. */
+static inline bool load_plain(const struct kp_cell *cell,
+			      const struct span *span, double *value)
 {
-	const struct pcm_value *before = span->before->values[cell->feed];
-	const struct pcm_value *after = span->after->values[cell->feed];
-	struct kp_term term = cell->term;
+	const struct pcm_value *before =
+		&span->before->values[cell->feed][cell->term.index];
+	const struct pcm_value *after =
+		&span->after->values[cell->feed][cell->term.index];
 	struct pcm_value change = {};
 
-	if (!cell->bound) {
-		*out = cell->mode == KP_TIME ?
-			       (struct kpcm_value){ span->ns / 1e9, 1,
-						    KPCM_OK } :
-			       cell->otherwise;
-		return;
-	}
-	add_change(&change, &before[term.index], &after[term.index]);
-	while (term.next) {
-		term = monitor->terms[term.next - 1];
-		add_change(&change, &before[term.index], &after[term.index]);
-	}
-	if (change.status || !change.total || (int64_t)change.time_ns <= 0 ||
-	    change.covered_ns != change.expected_ns || !change.covered_ns ||
-	    (cell->traits & (PCM_TRAIT_LEVEL | PCM_TRAIT_COARSE)))
-		load_special(monitor, cell, span, change, out);
-	else
-		*out = (struct kpcm_value){ amount(cell, span, &change), 1,
-					    KPCM_OK };
+	add_change(&change, before, after);
+	if (change.status || (int64_t)change.time_ns <= 0 ||
+	    change.covered_ns != change.expected_ns ||
+	    (int64_t)change.covered_ns <= 0 || (int64_t)change.total < 0 ||
+	    (!change.total && (cell->traits & KP_TRAIT_NEVER_ZERO)))
+		return false;
+	*value = amount(cell, span, &change);
+	return true;
 }
 
-static void evaluate(struct kpcm_monitor *monitor, struct span span, size_t row,
-		     struct kpcm_value *values)
+/* Returns whether any input is less than good. */
+static bool load_inputs(struct kpcm_monitor *monitor,
+			const struct kp_recipe *recipe, struct kp_cell *cells,
+			const struct span *span)
 {
-	const struct kp_column *column = monitor->columns;
-	size_t nr_inputs = monitor->nr_inputs;
+	const uint32_t *input = recipe->inputs;
+	double *registers = recipe->program.registers;
 	struct kpcm_value *loaded = monitor->loaded;
+	unsigned int doubts = 0;
+
+	for (size_t left = recipe->nr_inputs; left; left--, input++) {
+		struct kpcm_value *out = &loaded[*input];
+		struct kp_cell *cell = &cells[*input];
+		double value;
+
+		if (cell->plain && load_plain(cell, span, &value)) {
+			registers[*input] = value;
+			*out = (struct kpcm_value){ value, 1, KPCM_OK };
+			continue;
+		}
+		if (cell->bound)
+			load_special(monitor, cell, span, out);
+		else if (cell->mode == KP_TIME)
+			*out = (struct kpcm_value){ span->ns / 1e9, 1,
+						    KPCM_OK };
+		else
+			*out = cell->otherwise;
+		registers[*input] = out->value;
+		doubts |= out->status;
+	}
+	return doubts;
+}
+
+/* A value has the worst status and the least coverage of its inputs. */
+static inline void inherit(const struct kpcm_value *loaded,
+			   const uint32_t *uses, size_t count,
+			   struct kpcm_value *value)
+{
+	for (; count; count--, uses++) {
+		value->status = MAX(value->status, loaded[*uses].status);
+		value->coverage = MIN(value->coverage, loaded[*uses].coverage);
+	}
+}
+
+/* The program gave no number: finds one after all, or the reason. */
+__attribute__((noinline)) static void
+interpret(const struct kpcm_monitor *monitor, size_t column,
+	  struct kpcm_value *value)
+{
+	const struct kp_formula *formula = &monitor->columns[column].formula;
+
+	if (formula->nr_steps == 1 && formula->nr_loads)
+		*value = monitor->loaded[formula->steps->index];
+	else
+		kp_formula_eval(formula, monitor->loaded, value);
+}
+
+static inline void store_outputs(const struct kpcm_monitor *monitor,
+				 const struct kp_recipe *recipe, bool doubts,
+				 struct kpcm_value *values)
+{
+	const struct kp_output *output = recipe->outputs;
+	const double *registers = recipe->program.registers;
+
+	for (size_t left = recipe->nr_outputs; left; left--, output++) {
+		struct kpcm_value value = { registers[output->result], 1,
+					    KPCM_OK };
+
+		if (!isfinite(value.value)) {
+			interpret(monitor, output->column,
+				  &values[output->column]);
+			continue;
+		}
+		if (doubts)
+			inherit(monitor->loaded,
+				recipe->uses + output->first_use,
+				output->nr_uses, &value);
+		values[output->column] = value;
+	}
+}
+
+/* A tick that is late moves counts between samples, and time with them. */
+static void measure_span(const struct kpcm_monitor *monitor,
+			 const struct kp_cell *clock, struct span *span)
+{
+	struct pcm_value change = sum_changes(monitor, clock, span);
+	unsigned int status =
+		change.status |
+		span->before->values[clock->feed][clock->term.index].status;
+
+	if (!status && change.parts && (int64_t)change.time_ns > 0)
+		span->ns = (double)(int64_t)change.time_ns / change.parts;
+}
+
+/* Returns the span's length. */
+static double evaluate(struct kpcm_monitor *monitor, struct span span,
+		       size_t row, struct kpcm_value *values)
+{
+	const struct kp_recipe *recipe;
 	struct kp_cell *cells;
+	bool doubts;
 
 	if (!monitor->running || row >= monitor->nr_rows) {
 		for (size_t i = 0; i < monitor->nr_columns; i++)
 			values[i] =
 				(struct kpcm_value){ NAN, 0, KPCM_OTHER_SCOPE };
-		return;
+		return 0;
 	}
-	cells = &monitor->cells[row * nr_inputs];
+	recipe = &monitor->recipes[monitor->row_recipes[row]];
+	cells = &monitor->cells[row * monitor->nr_inputs];
 	span.ns = (double)(int64_t)(span.after->time_ns - span.before->time_ns);
-	for (size_t i = 0; i < nr_inputs; i++)
-		load(monitor, &cells[i], &span, &loaded[i]);
-
-	for (size_t left = monitor->nr_columns; left; left--, column++) {
-		const struct kp_formula *formula = &column->formula;
-
-		if (column->info.problem)
-			*values++ =
-				(struct kpcm_value){ NAN, 0, KPCM_UNSUPPORTED };
-		else if (formula->nr_steps == 1 && formula->nr_loads)
-			*values++ = loaded[formula->steps->index];
-		else
-			kp_formula_eval(formula, loaded, values++);
-	}
+	if (span.latest && recipe->clock >= 0)
+		measure_span(monitor, &cells[recipe->clock], &span);
+	if (recipe->nr_outputs < monitor->nr_columns)
+		memcpy(values, recipe->blanks,
+		       monitor->nr_columns * sizeof(*values));
+	doubts = load_inputs(monitor, recipe, cells, &span);
+	kp_program_run(&recipe->program);
+	/* With a constant, each call becomes a loop of its own. */
+	if (doubts)
+		store_outputs(monitor, recipe, true, values);
+	else
+		store_outputs(monitor, recipe, false, values);
+	return span.ns;
 }
 
-void kpcm_values(struct kpcm_monitor *monitor, size_t row,
-		 struct kpcm_value *values)
+uint64_t kpcm_values(struct kpcm_monitor *monitor, size_t row,
+		     struct kpcm_value *values)
 {
 	struct span span = { &monitor->before, &monitor->now, .latest = true };
 
-	evaluate(monitor, span, row, values);
+	return (int64_t)evaluate(monitor, span, row, values);
 }
 
 void kpcm_totals(struct kpcm_monitor *monitor, size_t row,

@@ -56,6 +56,8 @@ counted; a table marks a value with less than all of it with a star.
 
 *--format* *table*|*csv*|*json*|*pdh*
 	CSV has one header: time_s, interval_s, scope, the columns, and coverage.
+	time_s is when the sample was due. In a row with events, interval_s is the
+	time between their readings, so a count over it is the true rate.
 	JSON has one object a line. Both have a line for each row of a sample.
 	*pdh* is the CSV log of Windows Performance Monitor, with a line for each
 	sample; it is untried on Windows.
