@@ -128,6 +128,8 @@ include user/markers/Makefile.inc
 
 include user/compat/pin/Makefile.inc
 
+include user/serve/Makefile.inc
+
 USER_OBJECTS := $(call objects,user/*/*.c tests/unit/*.c)
 .SECONDARY: $(USER_OBJECTS)
 -include $(USER_OBJECTS:.o=.d)

@@ -8,9 +8,9 @@
 #include "compat/tools.h"
 
 static const struct tool subcommands[] = {
-	{ "stat", stat_main },
-	{ "list", list_main },
-	{ "doctor", doctor_main },
+	{ "stat", stat_main },	   { "list", list_main },
+	{ "doctor", doctor_main }, { "serve", serve_main },
+	{ "top", top_main },
 };
 
 static const struct tool *find(const char *name)

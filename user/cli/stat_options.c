@@ -10,7 +10,7 @@
 
 static const char usage[] =
 	"Usage: kpcm [stat] [OPTION...] [-- COMMAND...]\n"
-	"       kpcm list | doctor [--help]\n"
+	"       kpcm list | doctor | top | serve [--help]\n"
 	"Shows processor counters. With no option, the machine once a second.\n"
 	"\n"
 	"  -m, --metrics LIST   metrics or families of them; see 'kpcm list'\n"

@@ -25,6 +25,7 @@ static const struct tool tools[] = {
 	{ "tlbstat", tlbstat_main },
 	{ "cpucache", cpucache_main },
 	{ "pcm-sensor", pcm_sensor_main },
+	{ "pcm-sensor-server", pcm_sensor_server_main },
 	{ "pcm-daemon", pcm_daemon_main },
 	{ "pcm-client", pcm_client_main },
 	{},

@@ -159,6 +159,11 @@ and *-n* _bytes_ dumps.
 
 Speaks KSysGuard's protocol on standard input and output.
 
+## pcm-sensor-server
+
+Serves the counters over HTTP, on loopback unless *-l* gives another address. See
+*kpcm-serve*(1).
+
 ## pcm-daemon
 
 Keeps counters in System V shared memory. It needs *-p* _ms_, and *-c* with core,

@@ -10,7 +10,9 @@ kpcm - processor counter monitor
 
 *kpcm* [*stat*] [_option_...] [*--* _command_...]++
 *kpcm list* [_option_...] [*metrics*|*groups*|*events*|*units*] [_word_]++
-*kpcm doctor* [*--verify*]
+*kpcm doctor* [*--verify*]++
+*kpcm top* [_option_...] (see *kpcm-top*(1))++
+*kpcm serve* [_option_...] (see *kpcm-serve*(1))
 
 # DESCRIPTION
 

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <stdlib.h>
+#include <string.h>
+
+#include "sensor.h"
+
+EMBED(sensor_text, "user/serve/sensor.txt");
+
+enum {
+	PART,
+	KEY,
+	KIND,
+	TAGS,
+	FORMULAS,
+};
+
+/* The keys point into it. */
+static struct line *table;
+
+static bool fits(const struct kpcm_machine *machine, const char *tags,
+		 bool pcie)
+{
+	char copy[128], *rest = copy;
+
+	snprintf(copy, sizeof(copy), "%s", tags);
+	for (const char *tag; (tag = strsep(&rest, " "));) {
+		if (pcie && !strncmp(tag, "pcie+", strlen("pcie+")))
+			tag += strlen("pcie+");
+		if (kpcm_has_tag(machine, tag))
+			return true;
+	}
+	return false;
+}
+
+/* Keys with the same formula and reading share a column. */
+static int add_column(struct sensor_values *values, enum reading reading,
+		      const char *formula, const char *factor)
+{
+	char text[256];
+
+	snprintf(text, sizeof(text), "%s%s", formula, factor);
+	for (size_t i = 0; i < values->nr_columns; i++)
+		if (values->readings[i] == reading &&
+		    !strcmp(kpcm_column(values->monitor, i)->name, text))
+			return (int)i;
+	*APPEND(values->readings, values->nr_columns) = reading;
+	return check(kpcm_add_formula(values->monitor, text, "", text));
+}
+
+static void add_formula(struct sensor_values *values, struct key *key,
+			const char *formula)
+{
+	enum reading reading = READ_LEVEL;
+	int second = -1;
+
+	if (has_word("count amount", key->kind))
+		reading = READ_SUM;
+	else if (!strcmp(key->kind, "ever"))
+		reading = READ_EVER;
+	else if (!strcmp(key->kind, "share"))
+		second = add_column(values, READ_BUSY, formula, " * time");
+	else if (!strcmp(key->kind, "rest"))
+		second = add_column(values, READ_EVER, "0 * time",
+				    " * pcm_cpu_ticks");
+	else if (!strcmp(key->kind, "state"))
+		second = add_column(values, READ_EVER, formula,
+				    " * pcm_cpu_ticks");
+	key->seconds[key->nr_formulas] = second;
+	key->columns[key->nr_formulas++] =
+		add_column(values, reading, formula, "");
+}
+
+static void add_key(struct sensor_values *values, const struct line *line)
+{
+	const char *const *fields = line->fields;
+	const char *other = strstr(fields[FORMULAS], " or ");
+	char first[128];
+	struct key *key;
+
+	if (values->nr_keys &&
+	    !strcmp(values->keys[values->nr_keys - 1].name, fields[KEY]))
+		return;
+	key = APPEND(values->keys, values->nr_keys);
+	*key = (struct key){
+		.part = fields[PART],
+		.name = fields[KEY],
+		.kind = fields[KIND],
+		.whole = has_word("count ever level extra", fields[KIND]),
+	};
+	snprintf(first, sizeof(first), "%.*s",
+		 other ? (int)(other - fields[FORMULAS]) :
+			 (int)sizeof(first) - 1,
+		 fields[FORMULAS]);
+	add_formula(values, key, first);
+	if (other)
+		add_formula(values, key, other + strlen(" or "));
+}
+
+/* Only a start shows all that the machine lacks. */
+static void choose_formulas(struct sensor_values *values)
+{
+	for (size_t i = 0; i < values->nr_keys; i++) {
+		struct key *key = &values->keys[i];
+
+		if (key->nr_formulas > 1 &&
+		    kpcm_column(values->monitor, *key->columns)->problem) {
+			key->columns[0] = key->columns[1];
+			key->seconds[0] = key->seconds[1];
+		}
+	}
+}
+
+/* Columns of time alone would start on a machine with no counters at all. */
+static void require_counters(const struct sensor_values *values)
+{
+	const struct kpcm_column *column;
+
+	for (size_t i = 0; (column = kpcm_column(values->monitor, i)); i++)
+		if (!column->problem &&
+		    has_word("pcm_instructions read_bytes pcm_joules",
+			     column->name))
+			return;
+	die(EXIT_FAILURE, "cannot measure the cores: %s",
+	    kpcm_column(values->monitor, *values->keys->columns)->problem);
+}
+
+void sensor_start(struct sensor_values *values, const struct choice *choice,
+		  bool pcie)
+{
+	unsigned int rows =
+		KPCM_PER(KPCM_SCOPE_CPU) | KPCM_PER(KPCM_SCOPE_BOX) |
+		KPCM_PER(KPCM_SCOPE_SOCKET) | KPCM_PER(KPCM_SCOPE_SYSTEM);
+	size_t count;
+
+	values->machine = choice->machine;
+	values->monitor = choice_monitor(choice, NS_PER_S, rows);
+	table = table_read(sensor_text);
+	for (const struct line *line = table; line; line = line->next)
+		if (fits(choice->machine, line->fields[TAGS], pcie))
+			add_key(values, line);
+	values->interval = add_column(values, READ_SUM, "1e6 * time", "");
+	if (kpcm_start(values->monitor))
+		die(EXIT_FAILURE, "%s", kpcm_error());
+	require_counters(values);
+	choose_formulas(values);
+
+	ledger_init(&values->ledger, values->monitor);
+	for (size_t i = 0; i < ARRAY_SIZE(values->history); i++)
+		check(kpcm_snapshot_new(values->monitor, &values->history[i]));
+	count = values->ledger.nr_rows * values->nr_columns;
+	values->shown = must(calloc(count, sizeof(double)));
+	values->highest = must(calloc(count, sizeof(double)));
+	values->scratch =
+		must(calloc(values->nr_columns, sizeof(*values->scratch)));
+}
+
+static struct kpcm_snapshot *ago(const struct sensor_values *values,
+				 unsigned int seconds)
+{
+	return values->history[(values->nr_samples - seconds) %
+			       ARRAY_SIZE(values->history)];
+}
+
+void sensor_take(void *data)
+{
+	struct sensor_values *values = data;
+
+	values->nr_samples++;
+	values->sampled_ns = clock_ns(CLOCK_MONOTONIC);
+	kpcm_snapshot_take(values->monitor, ago(values, 0));
+}
+
+/*
+ * Intel's server reads the counters for each request, and its dashboard takes
+ * rates over two scrapes. Totals that stepped once a second could be off by
+ * half there. So they run a second behind, between the last two samples: @ahead
+ * is the share of the latest that is still to be shown.
+ */
+static double smooth_total(struct sensor_values *values, size_t index,
+			   double ahead)
+{
+	double total = ledger_total(&values->ledger, index);
+	double latest = values->ledger.latest[index].value;
+
+	if (isnan(total))
+		return NAN;
+	if (latest > 0)
+		total -= ahead * latest;
+	if (total > values->highest[index])
+		values->highest[index] = total;
+	return values->highest[index];
+}
+
+static void show_row(struct sensor_values *values, size_t row,
+		     unsigned int seconds, double ahead)
+{
+	const struct kpcm_value *span = values->scratch;
+	size_t index = row * values->nr_columns;
+
+	if (seconds)
+		kpcm_between(values->monitor, ago(values, seconds),
+			     ago(values, 0), row, values->scratch);
+	else
+		kpcm_totals(values->monitor, row, values->scratch);
+	for (size_t i = 0; i < values->nr_columns; i++, index++) {
+		enum reading reading = values->readings[i];
+		double *shown = &values->shown[index];
+
+		if (reading != READ_LEVEL && (!seconds || reading == READ_EVER))
+			*shown = smooth_total(values, index, ahead);
+		else if (reading == READ_BUSY)
+			*shown = 1e6 * span[i].value /
+				 span[values->interval].value;
+		else
+			*shown = span[i].value;
+	}
+}
+
+void sensor_show(struct sensor_values *values, unsigned int seconds)
+{
+	double age_s =
+		1e-9 * (double)(clock_ns(CLOCK_MONOTONIC) - values->sampled_ns);
+
+	if (values->nr_booked != values->nr_samples)
+		ledger_update(&values->ledger);
+	values->nr_booked = values->nr_samples;
+	for (size_t row = 0; row < values->ledger.nr_rows; row++)
+		if (values->ledger.used[row])
+			show_row(values, row, seconds, fmax(0, 1 - age_s));
+}
+
+const double *sensor_value(struct sensor_values *values, size_t row, int column)
+{
+	values->ledger.used[row] = true;
+	return &values->shown[row * values->nr_columns + column];
+}
