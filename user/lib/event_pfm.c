@@ -17,7 +17,7 @@ static struct {
 	typeof(pfm_get_event_info) *event_info;
 	typeof(pfm_get_event_attr_info) *attr_info;
 	typeof(pfm_get_event_next) *next;
-	bool ready;
+	bool loaded;
 } pfm;
 
 static void load(void)
@@ -31,20 +31,25 @@ static void load(void)
 		{ "pfm_get_event_next", &pfm.next },
 	};
 
-	pfm.ready =
-		!kp_load_library("libpfm.so.4", symbols, ARRAY_SIZE(symbols)) &&
-		pfm.initialize() == PFM_SUCCESS;
+	pfm.loaded =
+		!kp_load_library("libpfm.so.4", symbols, ARRAY_SIZE(symbols));
 }
 
 /* It knows only the processor that it runs on. */
 static bool usable(const struct kpcm_machine *machine)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	bool ready;
 
 	if (machine->info.source == KPCM_SOURCE_NONE)
 		return false;
 	pthread_once(&once, load);
-	return pfm.ready;
+	/* The program may have terminated it since, as PAPI_shutdown() does. */
+	pthread_mutex_lock(&lock);
+	ready = pfm.loaded && pfm.initialize() == PFM_SUCCESS;
+	pthread_mutex_unlock(&lock);
+	return ready;
 }
 
 /* Finds the unit, and the box, that perf knows by a type number. */

@@ -77,8 +77,13 @@ static int on_reply(struct nl_msg *reply, void *data)
 
 static int on_end(struct nl_msg *reply, void *data)
 {
-	(void)reply;
-	((struct link *)data)->done = true;
+	const struct nlmsghdr *head = nlmsg_hdr(reply);
+	struct link *link = data;
+
+	/* A dump that breaks off ends with its errno, which libnl ignores. */
+	if (!link->error && nlmsg_datalen(head) >= (int)sizeof(int))
+		link->error = -*(const int *)nlmsg_data(head);
+	link->done = true;
 	return NL_STOP;
 }
 
@@ -91,16 +96,18 @@ static int on_error(struct sockaddr_nl *peer, struct nlmsgerr *error,
 	return NL_STOP;
 }
 
+static int libnl_failed(int code)
+{
+	return kp_fail(code == -NLE_NOMEM ? ENOMEM : EIO, "netlink: %s",
+		       nl_geterror(code));
+}
+
 static int connect_socket(struct nl_sock **socket)
 {
-	int err;
-
 	*socket = nl_socket_alloc();
 	if (!*socket)
 		return kp_no_memory();
-	err = genl_connect(*socket);
-	return err ? kp_fail(EIO, "cannot use netlink: %s", nl_geterror(err)) :
-		     0;
+	return genl_connect(*socket) ? kp_fail_errno("cannot use netlink") : 0;
 }
 
 static int open_link(struct link *link)
@@ -162,7 +169,7 @@ static int run(struct link *link, struct nl_msg *message)
 	if (link->error)
 		return kp_fail(link->error, "the module refuses: %s",
 			       strerror(link->error));
-	return err < 0 ? kp_fail(EIO, "netlink: %s", nl_geterror(err)) : 0;
+	return err < 0 ? libnl_failed(err) : 0;
 }
 
 static int list(void *data, enum pcm_list_kind kind, struct kp_items *out)
@@ -210,12 +217,14 @@ static int subscribe(struct kp_feed *feed, struct stream *stream)
 		return err;
 	err = genl_ctrl_resolve_grp(stream->listener, PCM_GENL_NAME,
 				    PCM_GENL_GROUP);
-	if (err < 0)
+	if (err == -NLE_OBJ_NOTFOUND)
 		return kp_fail(
 			EPROTONOSUPPORT,
 			"this kernel cannot guard a multicast group, so the module has none: use the device");
-	if (nl_socket_add_membership(stream->listener, err))
-		return not_permitted();
+	if (err >= 0)
+		err = nl_socket_add_membership(stream->listener, err);
+	if (err)
+		return err == -NLE_PERM ? not_permitted() : libnl_failed(err);
 	feed->fd =
 		fcntl(nl_socket_get_fd(stream->listener), F_DUPFD_CLOEXEC, 0);
 	if (feed->fd < 0)

@@ -33,7 +33,7 @@ static void release(struct installed *kmod)
 }
 
 /* libkmod brings in OpenSSL, which would double the resident size. */
-static int find(struct installed *kmod)
+static int find(struct installed *kmod, const char *const *configuration)
 {
 	const struct kp_symbol symbols[] = {
 		{ "kmod_new", &kmod->create },
@@ -54,7 +54,7 @@ static int find(struct installed *kmod)
 	if (err)
 		return kp_fail(-err, "cannot look for the kpcm module: %s",
 			       kpcm_error());
-	kmod->context = kmod->create(NULL, NULL);
+	kmod->context = kmod->create(NULL, configuration);
 	if (!kmod->context)
 		return kp_no_memory();
 	kmod->set_log_priority(kmod->context, 0);
@@ -88,8 +88,9 @@ static int insert(struct installed *kmod)
 
 int kp_module_load(void)
 {
+	struct kpcm_module_file file;
 	struct installed kmod = {};
-	int err = find(&kmod) ?: insert(&kmod);
+	int err = kpcm_module_file(&file) ?: find(&kmod, NULL) ?: insert(&kmod);
 
 	release(&kmod);
 	return err;
@@ -97,9 +98,11 @@ int kp_module_load(void)
 
 int kpcm_module_file(struct kpcm_module_file *file)
 {
+	/* libkmod prints the faults of modprobe.d before it can be hushed. */
+	static const char *const no_configuration[] = { NULL };
 	struct kmod_list *list = NULL;
 	struct installed kmod = {};
-	int err = find(&kmod);
+	int err = find(&kmod, no_configuration);
 
 	*file = (struct kpcm_module_file){};
 	if (!err) {

@@ -32,3 +32,11 @@ load lib
 	"${dkms[@]}" remove "$module" --all
 	run ! modprobe kpcm
 }
+
+@test "looking for the module prints nothing about modprobe.d" {
+	mkdir -p /run/modprobe.d
+	echo 'nonsense' >/run/modprobe.d/faulty.conf
+	run -0 --separate-stderr kpcm -m ipc -n 1 -I 100ms
+	# shellcheck disable=SC2154 # run sets it
+	[[ $stderr == 'kpcm: using perf'* && $stderr != *libkmod* ]]
+}
