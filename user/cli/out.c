@@ -148,6 +148,18 @@ static const uint32_t powers[] = { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8 }
 static const double scales[] = { 1e0, 1e1, 1e2, 1e3,	 1e4,
 				 1e5, 1e6, 1e7, INFINITY };
 
+const char digit_pairs[100][2] = {
+	"00", "01", "02", "03", "04", "05", "06", "07", "08", "09", "10", "11",
+	"12", "13", "14", "15", "16", "17", "18", "19", "20", "21", "22", "23",
+	"24", "25", "26", "27", "28", "29", "30", "31", "32", "33", "34", "35",
+	"36", "37", "38", "39", "40", "41", "42", "43", "44", "45", "46", "47",
+	"48", "49", "50", "51", "52", "53", "54", "55", "56", "57", "58", "59",
+	"60", "61", "62", "63", "64", "65", "66", "67", "68", "69", "70", "71",
+	"72", "73", "74", "75", "76", "77", "78", "79", "80", "81", "82", "83",
+	"84", "85", "86", "87", "88", "89", "90", "91", "92", "93", "94", "95",
+	"96", "97", "98", "99",
+};
+
 /*
  * A number's eight digits, the first in the lowest byte. Each step halves all
  * the groups at once: 10486 / 2^20 is 1/100, and 103 / 2^10 is 1/10.
@@ -213,7 +225,7 @@ __attribute__((noinline)) static char *put_wide(char *at, double number,
 	return put_digits(at, spread(digits % powers[decimals]), decimals);
 }
 
-char *put_fixed(char *at, double number, unsigned int decimals)
+char *put_decimals(char *at, double number, unsigned int decimals)
 {
 	double scaled = number * scales[decimals] + 0.5;
 	unsigned int fraction = 8 * decimals, zeros;

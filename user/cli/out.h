@@ -76,7 +76,27 @@ char *json_quote(const char *text);
 
 char *put_u64(char *at, uint64_t number);
 /* With up to 8 decimals, or an exponent if that would pass 19 digits. */
-char *put_fixed(char *at, double number, unsigned int decimals);
+char *put_decimals(char *at, double number, unsigned int decimals);
+
+extern const char digit_pairs[100][2];
+
+/* The same, but quicker for ratios and shares, which most values are. */
+static inline char *put_fixed(char *at, double number, unsigned int decimals)
+{
+	size_t hundredths, whole;
+
+	if (decimals != 2 || !(number >= 0 && number < 99.99))
+		return put_decimals(at, number, decimals);
+	hundredths = (uint32_t)(number * 100 + 0.5);
+	whole = (uint32_t)hundredths / 100;
+	if (whole < 10)
+		*at++ = (char)('0' + whole);
+	else
+		at = mempcpy(at, digit_pairs[whole], 2);
+	*at = '.';
+	return mempcpy(at + 1, digit_pairs[hundredths - 100 * whole], 2);
+}
+
 /* For programs: at least 5 significant digits, and no trailing zeros. */
 char *put_real(char *at, double number);
 /* To the microsecond. */

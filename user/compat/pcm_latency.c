@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* pcm-latency: of L1 misses, and of the memory controllers' read queues. */
+#include <search.h>
+
 #include "pcm_run.h"
 
 #define L1_TITLE "L1 Cache Miss Latency(ns) [Adding 5 clocks for L1 Miss]\n\n"
@@ -17,23 +19,33 @@ struct lane {
 	struct row *at;
 };
 
-static const struct kpcm_cpu *place_of(const struct pcm_run *run,
-				       const struct row *row)
+static void keep(void *cpu)
 {
-	/* There is a row for each CPU, in the same order. */
-	return kpcm_cpu(run->machine, row - run->sheet.cpus);
+	(void)cpu;
 }
 
-static unsigned int thread_of(const struct pcm_run *run, const struct row *row)
+static int compare_cores(const void *a, const void *b)
 {
-	const struct kpcm_cpu *cpu = place_of(run, row);
-	unsigned int thread = 0;
+	const struct kpcm_cpu *one = a, *other = b;
 
-	for (const struct row *other = run->sheet.cpus; other != row; other++)
-		thread += place_of(run, other)->socket == cpu->socket &&
-			  place_of(run, other)->die == cpu->die &&
-			  place_of(run, other)->core == cpu->core;
-	return thread;
+	return (int)(one->socket - other->socket   ?:
+			     one->die - other->die ?:
+						     one->core - other->core);
+}
+
+/* Numbers the CPUs of each core, from 0. */
+static void number_threads(const struct pcm_run *run, unsigned int *threads)
+{
+	const struct kpcm_cpu *cpu, **latest;
+	void *cores = NULL;
+
+	for (size_t i = 0; (cpu = kpcm_cpu(run->machine, i)); i++) {
+		latest = must(tsearch(cpu, &cores, compare_cores));
+		threads[cpu->cpu] =
+			*latest == cpu ? 0 : threads[(*latest)->cpu] + 1;
+		*latest = cpu;
+	}
+	tdestroy(cores, keep);
 }
 
 static struct row *next_in(const struct lane *lane, const unsigned int *threads,
@@ -68,8 +80,7 @@ static void add_cpus(struct pcm_run *run)
 	unsigned int threads[KPCM_MAX_CPUS];
 	size_t count;
 
-	for (struct row *row = sheet->cpus; row; row = row->next)
-		threads[row->info->cpu] = thread_of(run, row);
+	number_threads(run, threads);
 	count = find_lanes(run, threads, lanes);
 	sheet_text(sheet, "\n" L1_TITLE);
 	for (size_t i = 0; i < count; i++)

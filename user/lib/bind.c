@@ -40,20 +40,28 @@ static void rewind_to(struct kpcm_monitor *monitor, struct kp_formula *formula,
 static int emit_input(struct kpcm_monitor *monitor, struct kp_formula *formula,
 		      struct kp_input wanted)
 {
+	uint64_t key = wanted.lacking ? kp_hash_name(wanted.lacking) :
+					(uint64_t)wanted.counter;
+	uint32_t *known =
+		kp_map_at(&monitor->input_map,
+			  key << 3 | wanted.mode << 1 | wanted.borrow);
 	struct kp_input *input;
 
-	for (size_t i = 0; i < monitor->nr_inputs; i++) {
-		input = &monitor->inputs[i];
+	if (!known)
+		return kp_no_memory();
+	if (*known && *known <= monitor->nr_inputs) {
+		input = &monitor->inputs[*known - 1];
 		if (input->counter == wanted.counter &&
 		    input->mode == wanted.mode &&
 		    input->borrow == wanted.borrow &&
 		    input->lacking == wanted.lacking)
-			return kp_emit_input(formula, i);
+			return kp_emit_input(formula, *known - 1);
 	}
 	input = KP_APPEND(monitor->inputs, monitor->nr_inputs);
 	if (!input)
 		return kp_no_memory();
 	*input = wanted;
+	*known = monitor->nr_inputs;
 	return kp_emit_input(formula, monitor->nr_inputs - 1);
 }
 
@@ -98,6 +106,7 @@ static int add_counter(struct kpcm_monitor *monitor,
 				   .flags = code->flags,
 				   .box = code->box };
 	struct kp_counter *counter;
+	uint32_t *known;
 	int feed;
 
 	if (!unit)
@@ -113,10 +122,14 @@ static int add_counter(struct kpcm_monitor *monitor,
 	KP_COPY(event.unit, code->unit);
 	if (unit->core)
 		event.flags |= monitor->exclude;
-	for (size_t i = 0; i < monitor->nr_counters; i++)
-		if (monitor->counters[i].unit == unit &&
-		    !memcmp(&monitor->counters[i].event, &event, sizeof(event)))
-			return (int)i;
+	known = kp_map_at(&monitor->counter_map,
+			  kp_hash_bytes(&event, sizeof(event)));
+	if (!known)
+		return kp_no_memory();
+	if (*known && *known <= monitor->nr_counters &&
+	    !memcmp(&monitor->counters[*known - 1].event, &event,
+		    sizeof(event)))
+		return (int)*known - 1;
 
 	if (monitor->nr_counters == KPCM_MAX_EVENTS)
 		return kp_fail(E2BIG, "that is past the limit of %d events",
@@ -132,7 +145,8 @@ static int add_counter(struct kpcm_monitor *monitor,
 		.traits = (kp_follows_task(feed) ? KP_TRAIT_TASK : 0) |
 			  (never_zero(code) ? KP_TRAIT_NEVER_ZERO : 0),
 	};
-	return (int)monitor->nr_counters - 1;
+	*known = monitor->nr_counters;
+	return (int)*known - 1;
 }
 
 static int emit_event(struct binder *binder, struct kp_formula *formula,
@@ -204,8 +218,7 @@ static int emit_choice(const struct binder *binder, struct kp_formula *formula,
 	char why[KP_MESSAGE_SIZE];
 
 	why[0] = '\0';
-	for (size_t i = 0; i < table->count; i++) {
-		const struct kp_entry *entry = &table->entries[i];
+	kp_for_candidates(entry, table, name) {
 		int err;
 
 		if (!(entry->cores & binder->resolver.cores) ||
@@ -254,9 +267,7 @@ static int emit_quantity(const struct binder *binder,
 	const struct kp_table *table = &binder->resolver.machine->own;
 	bool known = false;
 
-	for (size_t i = 0; i < table->count; i++) {
-		const struct kp_entry *entry = &table->entries[i];
-
+	kp_for_candidates(entry, table, name) {
 		if (!defines(entry, name))
 			continue;
 		known = true;
@@ -377,6 +388,8 @@ void kp_columns_free(struct kpcm_monitor *monitor)
 	for (size_t i = 0; i < monitor->nr_columns; i++)
 		free_column(&monitor->columns[i]);
 	free(monitor->columns);
+	kp_map_free(&monitor->input_map);
+	kp_map_free(&monitor->counter_map);
 	tdestroy(monitor->definitions, free);
 }
 

@@ -45,10 +45,10 @@ static int unknown_name(const struct kp_resolver *resolver, const char *name,
 	const struct kp_entry *ours = NULL;
 	char home[KPCM_NAME_SIZE];
 
-	for (size_t i = 0; !ours && i < machine->own.count; i++)
-		if (machine->own.entries[i].kind == KP_EVENT &&
-		    kp_same_name(machine->own.entries[i].name, name))
-			ours = &machine->own.entries[i];
+	kp_for_candidates(entry, &machine->own, name)
+		if (!ours && entry->kind == KP_EVENT &&
+		    kp_same_name(entry->name, name))
+			ours = entry;
 	if (ours && !named && strncmp(ours->text, "cpu/", 4) != 0) {
 		kp_entry_unit(ours, home);
 		unit = home;
@@ -147,9 +147,8 @@ static bool unit_is_known(const struct kpcm_machine *machine, const char *name)
 {
 	if (kp_unit_find(machine, name) || kp_listed("cpu_core,cpu_atom", name))
 		return true;
-	for (size_t i = 0; i < machine->own.count; i++)
-		if (machine->own.entries[i].kind == KP_FORMAT &&
-		    kp_listed(machine->own.entries[i].name, name))
+	kp_for_candidates(entry, &machine->own, "")
+		if (entry->kind == KP_FORMAT && kp_listed(entry->name, name))
 			return true;
 	return false;
 }

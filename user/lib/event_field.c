@@ -22,9 +22,7 @@ static const char *own_format(const struct kpcm_machine *machine,
 	unsigned int cores = type < 0 ? KP_ALL_CORES : 1U << type;
 	size_t length = strlen(field);
 
-	for (size_t i = 0; i < machine->own.count; i++) {
-		const struct kp_entry *entry = &machine->own.entries[i];
-
+	kp_for_candidates(entry, &machine->own, "") {
 		if (entry->kind != KP_FORMAT || !(entry->cores & cores) ||
 		    !kp_listed(entry->name, type < 0 ? unit : "cpu"))
 			continue;

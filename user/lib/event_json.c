@@ -171,6 +171,7 @@ static int add_event(struct kpcm_machine *machine, const json_t *event,
 	entry->text = strchr(entry->description, 0) + 1;
 	entry->cores = cores_of(machine, role) &
 		       cores_of(machine, text_of(event, "Unit"));
+	kp_table_link(&machine->vendor);
 	return 0;
 }
 

@@ -19,8 +19,7 @@ static int find(struct kp_resolver *resolver, const struct kp_table *table,
 	unsigned int cores = type < 0 ? KP_ALL_CORES : 1U << type;
 	const char *wanted = type < 0 ? code->unit : "cpu";
 
-	for (size_t i = 0; i < table->count; i++) {
-		const struct kp_entry *entry = &table->entries[i];
+	kp_for_candidates(entry, table, name) {
 		char unit[KPCM_NAME_SIZE];
 
 		if (!(entry->cores & cores) || entry->kind != KP_EVENT ||

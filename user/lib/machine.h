@@ -57,12 +57,29 @@ struct kp_entry {
 	enum kp_entry_kind kind;
 	unsigned int cores; /* the types that it is for; 0 on other processors */
 	unsigned int needs; /* KP_WHOLE_* */
+	uint32_t next; /* in its chain, plus one */
 };
+
+#define KP_CHAINS 256
 
 struct kp_table {
 	struct kp_entry *entries;
 	size_t count;
+	/* The ends of each chain, plus one. Entries of one name share a chain. */
+	uint32_t firsts[KP_CHAINS], lasts[KP_CHAINS];
 };
+
+static inline const struct kp_entry *kp_entry_at(const struct kp_table *table,
+						 uint32_t link)
+{
+	return link ? &table->entries[link - 1] : NULL;
+}
+
+/* In order, those that may have the name; for the empty name, the formats. */
+#define kp_for_candidates(entry, table, name)                             \
+	for (const struct kp_entry *entry =                               \
+		     kp_entry_at(table, (table)->firsts[kp_chain(name)]); \
+	     entry; entry = kp_entry_at(table, entry->next))
 
 /* Where a CPU is. */
 struct kp_place {
@@ -143,6 +160,9 @@ bool kp_split_box(char *name, unsigned int *box);
 
 /* tables.c */
 int kp_tables_load(struct kpcm_machine *machine);
+unsigned int kp_chain(const char *name);
+/* Puts the table's last entry in its chain. */
+void kp_table_link(struct kp_table *table);
 /* Takes the next word off a line. NULL after the last. */
 char *kp_word(char **line);
 /* Whether a list with commas has an item. */

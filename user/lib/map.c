@@ -63,3 +63,26 @@ void kp_map_free(struct kp_map *map)
 	free(map->slots);
 	*map = (struct kp_map){};
 }
+
+static uint64_t mix(uint64_t hash, unsigned char byte)
+{
+	return (hash + byte + 1) * SPREAD ^ hash >> 32;
+}
+
+uint64_t kp_hash_bytes(const void *bytes, size_t size)
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < size; i++)
+		hash = mix(hash, ((const unsigned char *)bytes)[i]);
+	return hash;
+}
+
+uint64_t kp_hash_name(const char *name)
+{
+	uint64_t hash = 0;
+
+	for (; *name; name++)
+		hash = mix(hash, kp_fold(*name));
+	return hash;
+}

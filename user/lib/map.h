@@ -18,4 +18,8 @@ uint32_t kp_map_get(const struct kp_map *map, uint64_t key);
 uint32_t *kp_map_at(struct kp_map *map, uint64_t key);
 void kp_map_free(struct kp_map *map);
 
+/* Keys for what is not a number. Names that kp_same_name() takes for one agree. */
+uint64_t kp_hash_bytes(const void *bytes, size_t size);
+uint64_t kp_hash_name(const char *name);
+
 #endif /* KP_MAP_H */

@@ -86,6 +86,8 @@ struct kpcm_monitor {
 	size_t nr_inputs;
 	struct kp_counter *counters;
 	size_t nr_counters;
+	/* Indexes, plus one. They may name what has been taken back since. */
+	struct kp_map input_map, counter_map;
 
 	/* Starting sets the rest. */
 	bool started; /* or has failed to, which is final */

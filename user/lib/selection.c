@@ -49,9 +49,27 @@ static int add_metrics(struct kpcm_monitor *monitor, const char *name)
 	return known ? 0 : kpcm_add_metric(monitor, name);
 }
 
+/* Brings the set of the columns' names up to date. */
+static int note_names(const struct kpcm_monitor *monitor, struct kp_map *names,
+		      size_t *noted)
+{
+	for (; *noted < monitor->nr_columns; ++*noted) {
+		uint32_t *seen = kp_map_at(
+			names,
+			kp_hash_name(monitor->columns[*noted].info.name));
+
+		if (!seen)
+			return kp_no_memory();
+		*seen = 1;
+	}
+	return 0;
+}
+
 static int add_list(struct kpcm_monitor *monitor, const char *list,
 		    int (*add)(struct kpcm_monitor *, const char *))
 {
+	struct kp_map names = {};
+	size_t noted = 0;
 	int result = 0;
 
 	while (result >= 0 && list && *(list += strspn(list, BLANKS ","))) {
@@ -63,15 +81,21 @@ static int add_list(struct kpcm_monitor *monitor, const char *list,
 		     list[length] && (inside || list[length] != ','); length++)
 			inside ^= list[length] == '/';
 		name = strndup(list, length);
-		if (!name)
-			return kp_no_memory();
+		result = name ? note_names(monitor, &names, &noted) :
+				kp_no_memory();
+		if (result) {
+			free(name);
+			break;
+		}
 		list += length;
 		while (strchr(BLANKS, name[length - 1]))
 			name[--length] = '\0';
-		if (index_of(monitor, name) < 0)
+		if (!kp_map_get(&names, kp_hash_name(name)) ||
+		    index_of(monitor, name) < 0)
 			result = add(monitor, name);
 		free(name);
 	}
+	kp_map_free(&names);
 	return result < 0 ? result : 0;
 }
 

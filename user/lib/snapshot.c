@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "map.h"
 #include "selection.h"
 
 #define DEFAULT_METRICS "core,llc_hit_pct,memory,package_w,dram_w,temp_c"
@@ -15,6 +16,7 @@ struct kpcm_meter {
 	struct kpcm_machine *machine;
 	struct kpcm_monitor *monitor;
 	struct kpcm_value *values;
+	struct kp_map rows; /* by name */
 	pthread_mutex_t lock; /* a monitor serves one thread at a time */
 };
 
@@ -33,6 +35,21 @@ static int check_any(const struct kpcm_monitor *monitor)
 	return kp_value_check(first, &(struct kpcm_value){ .value = NAN });
 }
 
+static int index_rows(struct kpcm_meter *meter)
+{
+	const struct kpcm_row *row;
+
+	for (size_t i = 0; (row = kpcm_row(meter->monitor, i)); i++) {
+		uint32_t *index =
+			kp_map_at(&meter->rows, kp_hash_name(row->name));
+
+		if (!index)
+			return kp_no_memory();
+		*index = i;
+	}
+	return 0;
+}
+
 static int start(struct kpcm_meter *meter, const char *metrics,
 		 const char *events)
 {
@@ -49,6 +66,7 @@ static int start(struct kpcm_meter *meter, const char *metrics,
 	err = err ?: kpcm_add_lists(meter->monitor, metrics, events);
 	err = err ?: kpcm_start(meter->monitor);
 	err = err ?: check_any(meter->monitor);
+	err = err ?: index_rows(meter);
 	if (err)
 		return err;
 	meter->values =
@@ -84,6 +102,7 @@ void kpcm_meter_close(struct kpcm_meter *meter)
 	kpcm_monitor_free(meter->monitor);
 	kpcm_close(meter->machine);
 	pthread_mutex_destroy(&meter->lock);
+	kp_map_free(&meter->rows);
 	free(meter->values);
 	free(meter);
 }
@@ -115,13 +134,12 @@ int kpcm_meter_snapshot(struct kpcm_meter *meter,
 	return err;
 }
 
-static int find_row(const struct kpcm_monitor *monitor, const char *scope)
+static int find_row(const struct kpcm_meter *meter, const char *scope)
 {
-	const struct kpcm_row *row;
+	uint32_t index = kp_map_get(&meter->rows, kp_hash_name(scope));
 
-	for (int i = 0; (row = kpcm_row(monitor, i)); i++)
-		if (kp_same_name(row->name, scope))
-			return i;
+	if (kp_same_name(kpcm_row(meter->monitor, index)->name, scope))
+		return (int)index;
 	return kp_fail(
 		ENOENT,
 		"nothing is measured of '%.64s': scopes read system, socket0, cpu3 or socket0/uncore_imc_2",
@@ -139,7 +157,7 @@ int kpcm_meter_read(struct kpcm_meter *meter,
 		*value = NAN;
 	if (!meter || !before || !after || !scope || !metric || !value)
 		return kp_fail(EINVAL, "an argument is NULL");
-	row = find_row(meter->monitor, scope);
+	row = find_row(meter, scope);
 	column = row < 0 ? row : kp_column_find(meter->monitor, metric);
 	if (column < 0)
 		return column;

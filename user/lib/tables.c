@@ -34,6 +34,30 @@ char *kp_word(char **line)
 	return strtok_r(NULL, " \t", line);
 }
 
+/* A few characters tell names apart well enough, and every line pays for it. */
+unsigned int kp_chain(const char *name)
+{
+	size_t length = strlen(name), hash = length;
+
+	for (size_t third = 1; length && third <= 3; third++)
+		hash = 31 * hash +
+		       (unsigned char)kp_fold(name[(length - 1) * third / 3]);
+	return hash % KP_CHAINS;
+}
+
+void kp_table_link(struct kp_table *table)
+{
+	const struct kp_entry *entry = &table->entries[table->count - 1];
+	unsigned int chain = entry->kind == KP_FORMAT ? 0 :
+							kp_chain(entry->name);
+
+	if (table->lasts[chain])
+		table->entries[table->lasts[chain] - 1].next = table->count;
+	else
+		table->firsts[chain] = table->count;
+	table->lasts[chain] = table->count;
+}
+
 static char *trim(char *text)
 {
 	char *end = text + strlen(text);
@@ -47,23 +71,18 @@ bool kp_listed(const char *list, const char *item)
 {
 	size_t length = strlen(item);
 
-	for (;;) {
-		const char *end = strchrnul(list, ',');
-
-		if ((size_t)(end - list) == length &&
-		    !memcmp(list, item, length))
-			return true;
-		if (!*end)
-			return false;
-		list = end + 1;
-	}
+	for (const char *at = list; length && (at = strstr(at, item)); at++)
+		if ((at == list || at[-1] == ',') &&
+		    (!at[length] || at[length] == ','))
+			return !strchr(item, ',');
+	return false;
 }
 
 static bool has_prefixed(const char *tags, const char *prefix, const char *tag)
 {
 	char text[2 * KPCM_NAME_SIZE];
 
-	if (strlen(tag) >= KPCM_NAME_SIZE)
+	if (!strchr(tags, ':') || strlen(tag) >= KPCM_NAME_SIZE)
 		return false;
 	stpcpy(stpcpy(text, prefix), tag);
 	return kp_listed(tags, text);
@@ -201,6 +220,8 @@ int kp_tables_load(struct kpcm_machine *machine)
 			err = read_metric(machine, section.family, line);
 		} else {
 			err = read_entry(machine, &section, line);
+			if (!err)
+				kp_table_link(&machine->own);
 		}
 	}
 	return err;
