@@ -4,6 +4,7 @@
 # DKMS looks only in /usr/src. A private PREFIX keeps everything inside itself.
 system_wide = $(filter /usr /usr/local,$(PREFIX:%/=%))
 DKMS_DIR ?= $(if $(system_wide),/usr,$(PREFIX))/src
+CONFIG_DIR ?= $(if $(system_wide),,$(PREFIX))/etc
 # Holds udev/, systemd/ and modules-load.d/.
 SYSTEM_LIBDIR ?= $(PREFIX)/lib
 
@@ -12,11 +13,17 @@ DKMS_SOURCE = $(DESTDIR)$(DKMS_DIR)/$(RELEASE)
 UDEV_RULE = $(DESTDIR)$(SYSTEM_LIBDIR)/udev/rules.d/60-kpcm.rules
 MODULES_LOAD = $(DESTDIR)$(SYSTEM_LIBDIR)/modules-load.d/kpcm.conf
 COMPLETION = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/kpcm
+UNITS := kpcm.service pcm-sensor-server.service
+UNIT_DIR = $(DESTDIR)$(SYSTEM_LIBDIR)/systemd/system
+SETTINGS = $(CONFIG_DIR)/default/kpcm
 
 install: install-user install-module
 uninstall: uninstall-user uninstall-module
-install-user: install-completion
-uninstall-user: uninstall-completion
+	for folder in $(addprefix $(DESTDIR)$(PREFIX)/,lib/kpcm share/kpcm); do \
+		[ ! -d $$folder ] || rmdir --ignore-fail-on-non-empty $$folder; done
+
+install-user: install-completion install-units
+uninstall-user: uninstall-completion uninstall-units
 
 # Only the source: DKMS builds it, for every kernel.
 install-module:
@@ -39,6 +46,19 @@ install-completion:
 uninstall-completion:
 	rm -f $(COMPLETION)
 
+# Settings that have been edited are neither replaced nor removed.
+install-units:
+	for unit in $(UNITS); do \
+		sed -e 's,/usr/bin/kpcm,$(PREFIX)/bin/kpcm,' \
+			-e 's,/etc/default/kpcm,$(SETTINGS),' dist/$$unit | \
+		install -Dm644 /dev/stdin $(UNIT_DIR)/$$unit || exit; done
+	[ -e $(DESTDIR)$(SETTINGS) ] || \
+		install -Dm644 dist/kpcm.default $(DESTDIR)$(SETTINGS)
+
+uninstall-units:
+	rm -f $(addprefix $(UNIT_DIR)/,$(UNITS))
+	! cmp -s dist/kpcm.default $(DESTDIR)$(SETTINGS) || rm $(DESTDIR)$(SETTINGS)
+
 # For packagers: the replaced tools, where distributions have the originals.
 # The packages compress the pages. That of likwid-perfctr leaves LIKWID's alone.
 install-package-links: install-user
@@ -49,7 +69,8 @@ install-package-links: install-user
 		case $$tool in \
 		pcm-client | pmu-query) ln -sf kpcm bin/$$tool ;; \
 		*) ln -sf ../bin/kpcm sbin/$$tool ;; \
-		esac && ln -sf kpcm-pcm.1.gz share/man/man1/$$tool.1.gz || exit; \
+		esac && { [ -e share/man/man1/$$tool.1 ] || \
+			ln -sf kpcm-pcm.1.gz share/man/man1/$$tool.1.gz; } || exit; \
 	done
 
 ARCHIVE = $(BUILD)/$(RELEASE).tar.gz
@@ -85,4 +106,5 @@ rpm: dist
 		$(ARCHIVE)
 
 .PHONY: install uninstall install-module uninstall-module install-completion \
-	uninstall-completion install-package-links dist deb rpm
+	uninstall-completion install-units uninstall-units install-package-links \
+	dist deb rpm

@@ -42,7 +42,7 @@ _kpcm_value() {
 	*:--via) _kpcm_offer 'auto ioctl netlink perf' ;;
 	*:--engine) _kpcm_offer 'auto shared direct' ;;
 	*:--event-folder | *:--cgroup) _filedir -d ;;
-	*:-o | *:--output) _filedir ;;
+	*:-o | *:--output | *:--certificate | *:--key) _filedir ;;
 	stat:-p | *:--pid) _pids ;;
 	*) return 1 ;;
 	esac

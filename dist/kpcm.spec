@@ -3,7 +3,7 @@ Name: kpcm
 Version: 0.1.0
 Release: 1%{?dist}
 Summary: Processor counter monitor
-License: LGPL-2.1-or-later
+License: LGPL-2.1-or-later AND MIT
 Source0: kpcm-%{version}.tar.gz
 ExclusiveArch: x86_64 aarch64
 BuildRequires: gcc make scdoc libpfm-devel
@@ -16,7 +16,9 @@ Recommends: kpcm-dkms
 %global opened libkmod.so.2()(64bit) libpfm.so.4()(64bit)
 Requires: %{opened}
 
-%global layout PREFIX=%{_prefix} LIBDIR=%{_libdir} WERROR=
+# Without Chart.js the exporter's page has no line charts.
+%{!?chart_js: %global chart_js %(ls %{_datadir}/javascript/chart.js/chart.min.js 2>/dev/null)}
+%global layout PREFIX=%{_prefix} LIBDIR=%{_libdir} WERROR= CHART_JS=%{?chart_js}
 %global private %{_prefix}/lib/kpcm
 %global __provides_exclude_from ^%{private}/
 # The tables are included by the assembler, which link-time optimisation defers.
@@ -43,6 +45,7 @@ The module's source. DKMS builds it for each kernel whose headers are installed.
 
 %package -n libkpcm
 Summary: Processor counter monitor - library
+License: LGPL-2.1-or-later
 Requires: %{opened}
 
 %description -n libkpcm
@@ -130,6 +133,9 @@ dkms remove kpcm/%{version} --all || :
 %doc README.md CHANGELOG.md docs
 %{_bindir}/kpcm
 %{private}
+%{_datadir}/kpcm
+%config(noreplace) %{_sysconfdir}/default/kpcm
+%{_prefix}/lib/systemd/system/kpcm.service
 %{_prefix}/lib/udev/rules.d/60-kpcm.rules
 %{_datadir}/bash-completion/completions/kpcm
 %{_mandir}/man1/kpcm*
@@ -153,6 +159,7 @@ dkms remove kpcm/%{version} --all || :
 %{_mandir}/man3/*
 
 %files compat-pcm
+%{_prefix}/lib/systemd/system/pcm-sensor-server.service
 %{_prefix}/sbin/pcm*
 %{_bindir}/pcm-client
 %{_bindir}/pmu-query

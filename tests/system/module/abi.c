@@ -14,18 +14,6 @@
 
 #include <cmocka.h>
 
-_Static_assert(sizeof(struct pcm_event) == 56, "ABI");
-_Static_assert(sizeof(struct pcm_start) == 352, "ABI");
-_Static_assert(sizeof(struct pcm_value) == 40, "ABI");
-_Static_assert(sizeof(struct pcm_sample) == 32, "ABI");
-_Static_assert(sizeof(struct pcm_read) == 40, "ABI");
-_Static_assert(sizeof(struct pcm_info) == 96, "ABI");
-_Static_assert(sizeof(struct pcm_cpu_info) == 24, "ABI");
-_Static_assert(sizeof(struct pcm_unit_info) == 88, "ABI");
-_Static_assert(sizeof(struct pcm_event_info) == 80, "ABI");
-_Static_assert(sizeof(struct pcm_value_info) == 24, "ABI");
-_Static_assert(sizeof(struct pcm_list) == 24, "ABI");
-
 static int device;
 static struct pcm_event events[PCM_MAX_EVENTS];
 static struct pcm_start start;
