@@ -287,8 +287,13 @@ void exposition_start(struct exposition *exposition, struct site *site)
 	ledger_init(ledger, monitor);
 	exposition->values = must(
 		calloc(ledger->nr_rows * ledger->nr_columns, sizeof(double)));
+	exposition->latest =
+		must(calloc(ledger->nr_columns, sizeof(*exposition->latest)));
 	exposition->coverages =
 		must(calloc(ledger->nr_columns, sizeof(double)));
+
+	for (size_t i = 0; i < ledger->nr_rows * ledger->nr_columns; i++)
+		exposition->values[i] = NAN;
 
 	form_begin(&exposition->form, false);
 	for (size_t i = 0; i < ARRAY_SIZE(scopes); i++)
@@ -306,22 +311,23 @@ static bool is_excused(const struct kpcm_value *value)
 				       value->status >= KPCM_UNSUPPORTED);
 }
 
-static void set_column(struct exposition *exposition, size_t column)
+static void set_row(struct exposition *exposition, size_t row)
 {
 	const struct ledger *ledger = &exposition->ledger;
-	bool counter = family_of(exposition, column)->counter;
-	double coverage = NAN;
+	size_t index = row * ledger->nr_columns;
 
-	for (size_t i = column; i < ledger->nr_rows * ledger->nr_columns;
-	     i += ledger->nr_columns) {
-		const struct kpcm_value *latest = &ledger->latest[i];
+	kpcm_values(ledger->monitor, row, exposition->latest);
+	for (size_t i = 0; i < ledger->nr_columns; i++, index++) {
+		const struct kpcm_value *latest = &exposition->latest[i];
+		double *coverage = &exposition->coverages[i];
 
-		exposition->values[i] = counter ? ledger_total(ledger, i) :
-						  latest->value;
-		if (!is_excused(latest) && !(coverage <= latest->coverage))
-			coverage = latest->coverage;
+		exposition->values[index] =
+			family_of(exposition, i)->counter ?
+				ledger_total(ledger, index) :
+				latest->value;
+		if (!is_excused(latest) && !(*coverage <= latest->coverage))
+			*coverage = latest->coverage;
 	}
-	exposition->coverages[column] = coverage;
 }
 
 static double resident_bytes(int statm)
@@ -341,7 +347,10 @@ char *exposition_write(struct exposition *exposition, size_t *size)
 	if (samplers->count)
 		ledger_update(&exposition->ledger);
 	for (size_t i = 0; i < exposition->ledger.nr_columns; i++)
-		set_column(exposition, i);
+		exposition->coverages[i] = NAN;
+	for (size_t row = 0; row < exposition->ledger.nr_rows; row++)
+		if (samplers->count && exposition->ledger.used[row])
+			set_row(exposition, row);
 	if (samplers[1].monitor)
 		bursts_publish(&exposition->bursts);
 	for (size_t i = 0; i < MAX_SAMPLERS; i++) {

@@ -13,6 +13,7 @@ struct exposition {
 	struct bursts bursts;
 	struct ledger ledger;
 	struct form form;
+	struct kpcm_value *latest; /* of one row, over the latest period */
 	/* What the form shows. */
 	double *values; /* as in the ledger */
 	double *coverages; /* by column */

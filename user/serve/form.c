@@ -21,8 +21,11 @@ void form_begin(struct form *form, bool json)
 
 void form_blank(struct form *form, const double *value, bool whole)
 {
-	*APPEND(form->blanks, form->nr_blanks) =
-		(struct blank){ value, ftell(form->stream), whole };
+	if (value)
+		*APPEND(form->blanks, form->nr_blanks) =
+			(struct blank){ value, ftell(form->stream), whole };
+	else
+		fputc('0', form->stream);
 	if (!form->json)
 		fputc('\n', form->stream);
 }
@@ -38,10 +41,8 @@ static char *put_number(char *at, double value, bool whole)
 {
 	double size = fabs(value);
 
-	if (!value) {
-		*at = '0';
-		return at + 1;
-	}
+	if (whole && value >= 0 && value < 9e18)
+		return put_u64(at, (int64_t)(value + 0.5));
 	if (size >= 9e18)
 		return at + snprintf(at, NUMBER_ROOM, "%.17g", value);
 	if (whole || size >= 1e12)

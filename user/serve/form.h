@@ -20,7 +20,7 @@ struct form {
 };
 
 void form_begin(struct form *form, bool json);
-/* Outside JSON, this also ends the line. */
+/* Without @value it is a fixed 0. Outside JSON, this also ends the line. */
 void form_blank(struct form *form, const double *value, bool whole);
 void form_end(struct form *form);
 

@@ -10,6 +10,8 @@
 /* So many more are let in, to be told of the limit. */
 #define SPARE_CONNECTIONS 32
 #define MAX_HEAD (16 << 10)
+/* For its list of headers, and the reply's. All is cleared for each request. */
+#define HEAD_ROOM (4 << 10)
 #define IDLE_S 10
 
 struct client {
@@ -226,7 +228,7 @@ struct http *http_start(const struct http_options *options, int fd)
 		0, NULL, NULL, on_request, http,
 		MHD_OPTION_LISTEN_SOCKET, fd,
 		MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS + SPARE_CONNECTIONS,
-		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)2 * MAX_HEAD,
+		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MAX_HEAD + HEAD_ROOM,
 		MHD_OPTION_CONNECTION_TIMEOUT, IDLE_S,
 		MHD_OPTION_STRICT_FOR_CLIENT, 1,
 		MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,

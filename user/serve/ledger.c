@@ -14,13 +14,9 @@ void ledger_init(struct ledger *ledger, struct kpcm_monitor *monitor)
 		.used = must(calloc(kpcm_nr_rows(monitor), sizeof(bool))),
 		.sums = must(calloc(count, sizeof(*ledger->sums))),
 		.gains = must(calloc(count, sizeof(*ledger->gains))),
-		.latest = must(calloc(count, sizeof(*ledger->latest))),
 	};
-	for (size_t i = 0; i < count; i++) {
-		ledger->gains[i] =
-			(struct kpcm_value){ NAN, 0, KPCM_OTHER_SCOPE };
-		ledger->latest[i] = ledger->gains[i];
-	}
+	for (size_t i = 0; i < count; i++)
+		ledger->gains[i] = (struct kpcm_value){ NAN, 0, KPCM_LATE };
 	check(kpcm_snapshot_new(monitor, &ledger->counted));
 	check(kpcm_snapshot_new(monitor, &ledger->spare));
 }
@@ -37,7 +33,6 @@ void ledger_update(struct ledger *ledger)
 		if (!ledger->used[row])
 			continue;
 		kpcm_between(ledger->monitor, before, now, row, gains);
-		kpcm_values(ledger->monitor, row, &ledger->latest[row * width]);
 		for (size_t i = 0; i < width; i++)
 			if (gains[i].value > 0)
 				ledger->sums[row * width + i] += gains[i].value;

@@ -18,7 +18,6 @@ struct ledger {
 	/* These are by row, then by column. */
 	double *sums;
 	struct kpcm_value *gains; /* since the update before */
-	struct kpcm_value *latest; /* over the latest period */
 };
 
 /* The monitor must have just started. */

@@ -10,12 +10,20 @@
 #define MAX_SECONDS 30
 #define MAX_FORMULAS 2
 
-/* What a column shows: since the start, and over the last seconds. */
+/* What a column shows: since the start; and over the last seconds. */
 enum reading {
 	READ_SUM, /* the total; the gain */
 	READ_EVER, /* the total; the total */
-	READ_LEVEL, /* the formula over either span */
 	READ_BUSY, /* the total; the gain a second */
+	READ_MEAN, /* the formula's mean over either span */
+	READ_LATEST, /* what a sensor reads now */
+};
+
+/* What the requests so far have left of one row's column. */
+struct tally {
+	double shown;
+	double sum; /* a mean's, times the time; or the most that a total showed */
+	double weight; /* a mean's time */
 };
 
 struct key {
@@ -41,9 +49,7 @@ struct sensor_values {
 	uint64_t sampled_ns; /* when the latest came */
 	struct kpcm_snapshot *history[MAX_SECONDS + 1];
 	struct kpcm_value *scratch; /* one row's */
-	/* By row, then by column. */
-	double *shown;
-	double *highest; /* that a total has shown */
+	struct tally *tallies; /* by row, then by column */
 };
 
 /* sensor_values.c */
@@ -55,7 +61,7 @@ void sensor_start(struct sensor_values *values, const struct choice *choice,
 void sensor_take(void *data);
 /* Sets what is shown: the last @seconds or, with 0, all since the start. */
 void sensor_show(struct sensor_values *values, unsigned int seconds);
-/* Where a form finds a value. */
+/* Where a form finds a value. NULL if it is always 0. */
 const double *sensor_value(struct sensor_values *values, size_t row,
 			   int column);
 

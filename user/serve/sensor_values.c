@@ -50,7 +50,7 @@ static int add_column(struct sensor_values *values, enum reading reading,
 static void add_formula(struct sensor_values *values, struct key *key,
 			const char *formula)
 {
-	enum reading reading = READ_LEVEL;
+	enum reading reading = READ_MEAN;
 	int second = -1;
 
 	if (has_word("count amount", key->kind))
@@ -99,6 +99,9 @@ static void add_key(struct sensor_values *values, const struct line *line)
 /* Only a start shows all that the machine lacks. */
 static void choose_formulas(struct sensor_values *values)
 {
+	for (size_t i = 0; i < values->nr_columns; i++)
+		if (kpcm_column(values->monitor, i)->traits & KPCM_TRAIT_LEVEL)
+			values->readings[i] = READ_LATEST;
 	for (size_t i = 0; i < values->nr_keys; i++) {
 		struct key *key = &values->keys[i];
 
@@ -148,8 +151,7 @@ void sensor_start(struct sensor_values *values, const struct choice *choice,
 	for (size_t i = 0; i < ARRAY_SIZE(values->history); i++)
 		check(kpcm_snapshot_new(values->monitor, &values->history[i]));
 	count = values->ledger.nr_rows * values->nr_columns;
-	values->shown = must(calloc(count, sizeof(double)));
-	values->highest = must(calloc(count, sizeof(double)));
+	values->tallies = must(calloc(count, sizeof(*values->tallies)));
 	values->scratch =
 		must(calloc(values->nr_columns, sizeof(*values->scratch)));
 }
@@ -170,44 +172,69 @@ void sensor_take(void *data)
 	kpcm_snapshot_take(values->monitor, ago(values, 0));
 }
 
+static void book(struct sensor_values *values)
+{
+	struct ledger *ledger = &values->ledger;
+
+	ledger_update(ledger);
+	values->nr_booked = values->nr_samples;
+	for (size_t row = 0; row < ledger->nr_rows; row++) {
+		size_t first = row * values->nr_columns;
+		const struct kpcm_value *gains = &ledger->gains[first];
+		double span_us = gains[values->interval].value;
+
+		for (size_t i = 0; ledger->used[row] && i < values->nr_columns;
+		     i++) {
+			if (values->readings[i] != READ_MEAN ||
+			    isnan(gains[i].value))
+				continue;
+			values->tallies[first + i].sum +=
+				gains[i].value * span_us;
+			values->tallies[first + i].weight += span_us;
+		}
+	}
+}
+
 /*
  * Intel's server reads the counters for each request, and its dashboard takes
  * rates over two scrapes. Totals that stepped once a second could be off by
- * half there. So they run a second behind, between the last two samples: @ahead
- * is the share of the latest that is still to be shown.
+ * half there. So they run a second behind, on a line between two samples:
+ * @ahead is the share of the latest gain that is still to be shown.
  */
-static double smooth_total(struct sensor_values *values, size_t index,
-			   double ahead)
+static double since_start(struct sensor_values *values, size_t index,
+			  enum reading reading, double ahead)
 {
-	double total = ledger_total(&values->ledger, index);
-	double latest = values->ledger.latest[index].value;
+	double gain = values->ledger.gains[index].value;
+	struct tally *tally = &values->tallies[index];
+	double total;
 
-	if (isnan(total))
-		return NAN;
-	if (latest > 0)
-		total -= ahead * latest;
-	if (total > values->highest[index])
-		values->highest[index] = total;
-	return values->highest[index];
+	if (isnan(gain) || reading == READ_LATEST)
+		return gain;
+	if (reading == READ_MEAN)
+		return tally->sum / tally->weight;
+	total = values->ledger.sums[index] - ahead * gain;
+	if (total > tally->sum)
+		tally->sum = total;
+	return tally->sum;
 }
 
 static void show_row(struct sensor_values *values, size_t row,
-		     unsigned int seconds, double ahead)
+		     unsigned int seconds, double ahead_us)
 {
 	const struct kpcm_value *span = values->scratch;
 	size_t index = row * values->nr_columns;
+	double ahead =
+		ahead_us / values->ledger.gains[index + values->interval].value;
 
 	if (seconds)
 		kpcm_between(values->monitor, ago(values, seconds),
 			     ago(values, 0), row, values->scratch);
-	else
-		kpcm_totals(values->monitor, row, values->scratch);
 	for (size_t i = 0; i < values->nr_columns; i++, index++) {
 		enum reading reading = values->readings[i];
-		double *shown = &values->shown[index];
+		double *shown = &values->tallies[index].shown;
 
-		if (reading != READ_LEVEL && (!seconds || reading == READ_EVER))
-			*shown = smooth_total(values, index, ahead);
+		if (!seconds || reading == READ_EVER)
+			*shown = since_start(values, index, reading, ahead);
 		else if (reading == READ_BUSY)
 			*shown = 1e6 * span[i].value /
 				 span[values->interval].value;
@@ -218,19 +245,22 @@ static void show_row(struct sensor_values *values, size_t row,
 
 void sensor_show(struct sensor_values *values, unsigned int seconds)
 {
-	double age_s =
-		1e-9 * (double)(clock_ns(CLOCK_MONOTONIC) - values->sampled_ns);
+	double age_us =
+		1e-3 * (double)(clock_ns(CLOCK_MONOTONIC) - values->sampled_ns);
 
 	if (values->nr_booked != values->nr_samples)
-		ledger_update(&values->ledger);
-	values->nr_booked = values->nr_samples;
+		book(values);
 	for (size_t row = 0; row < values->ledger.nr_rows; row++)
 		if (values->ledger.used[row])
-			show_row(values, row, seconds, fmax(0, 1 - age_s));
+			show_row(values, row, seconds, fmax(0, 1e6 - age_us));
 }
 
 const double *sensor_value(struct sensor_values *values, size_t row, int column)
 {
+	const struct kpcm_column *info = kpcm_column(values->monitor, column);
+
+	if (!info->problem && !strncmp(info->name, "0 *", strlen("0 *")))
+		return NULL;
 	values->ledger.used[row] = true;
-	return &values->shown[row * values->nr_columns + column];
+	return &values->tallies[row * values->nr_columns + column].shown;
 }
