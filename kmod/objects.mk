@@ -5,8 +5,8 @@ kpcm-parts := counter feed fold hotplug layout pacer query quota request \
 	sampler session site tally thread topology unit \
 	engine/bank engine/direct engine/free engine/pmus engine/shared
 ifdef CONFIG_X86
-kpcm-parts += engine/direct_core engine/direct_uncore engine/regs \
-	cpu/x86 cpu/amd cpu/intel cpu/intel_core cpu/intel_client \
+kpcm-parts += engine/audit engine/direct_core engine/direct_uncore \
+	engine/regs cpu/x86 cpu/amd cpu/intel cpu/intel_core cpu/intel_client \
 	cpu/intel_discovery cpu/intel_locate cpu/haswell cpu/skylake \
 	cpu/icelake cpu/sapphire
 else

@@ -10,10 +10,7 @@
 #define CODE_MASK 0xffff
 #define AMD_EVENT_MASK 0xf000000ffULL
 #define AMD_MERGE 0xf004000ffULL
-#define FIXED_KERNEL BIT_ULL(0)
-#define FIXED_USER BIT_ULL(1)
 #define FIXED_FIELD 0xfULL
-#define FIXED_SHIFT 4
 #define GATE_FIXED_SHIFT 32
 #define CHECKPOINTED BIT_ULL(33)
 #define CHECKPOINTED_COUNTER 2
@@ -104,7 +101,8 @@ static void core_describe(struct kpcm_bank *bank)
 	for (i = 0; i < bank->spec->nr_fixed; i++) {
 		bank->counters[KPCM_FIRST_FIXED + i] =
 			MSR_CORE_PERF_FIXED_CTR0 + i;
-		fixed_busy |= (FIXED_KERNEL | FIXED_USER) << i * FIXED_SHIFT;
+		fixed_busy |= (KPCM_FIXED_KERNEL | KPCM_FIXED_USER)
+			      << i * KPCM_FIXED_SHIFT;
 	}
 	if (fixed_busy)
 		describe_control(bank, KPCM_FIXED_CONTROL,
@@ -161,13 +159,13 @@ static int plan_fixed(const struct kpcm_claim *claim, struct kpcm_plan *plan)
 	u64 gate = BIT_ULL(GATE_FIXED_SHIFT + index), modes = 0;
 
 	if (!(claim->code.flags & PCM_EVENT_EXCLUDE_KERNEL))
-		modes |= FIXED_KERNEL;
+		modes |= KPCM_FIXED_KERNEL;
 	if (!(claim->code.flags & PCM_EVENT_EXCLUDE_USER))
-		modes |= FIXED_USER;
+		modes |= KPCM_FIXED_USER;
 	kpcm_plan_set(plan, KPCM_GATE, gate, gate);
 	return kpcm_plan_set(plan, KPCM_FIXED_CONTROL,
-			     FIXED_FIELD << index * FIXED_SHIFT,
-			     modes << index * FIXED_SHIFT);
+			     FIXED_FIELD << index * KPCM_FIXED_SHIFT,
+			     modes << index * KPCM_FIXED_SHIFT);
 }
 
 /* Takes whichever response register is free, and the code that selects it. */

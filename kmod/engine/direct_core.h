@@ -5,6 +5,11 @@
 
 #include "bank.h"
 
+/* A fixed counter's field in their common control, and its width. */
+#define KPCM_FIXED_KERNEL BIT_ULL(0)
+#define KPCM_FIXED_USER BIT_ULL(1)
+#define KPCM_FIXED_SHIFT 4
+
 /**
  * struct kpcm_core_layout - all are MSRs
  * @select: the first event select

@@ -16,7 +16,7 @@ struct kpcm_unit;
  * @nr_boxes: boxes may be numbered below this
  * @hold: optional: the unit gets its first session
  * @release: optional: and loses its last
- * @reader: optional: the CPU that must read the domain of @cpu
+ * @reader: optional: the CPU that must read the domain of @cpu, or -ENOMEM
  * @open: starts a counter, on its site's CPU, and shapes its tally. -ENODEV:
  *	the box is absent. -EOPNOTSUPP: it lacks the event. -ENODATA: the
  *	register stays at zero. With no @why the counter is being reopened, and

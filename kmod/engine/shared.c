@@ -2,7 +2,9 @@
 /* The shared engine: perf programs the registers, and our timer reads them. */
 #include <linux/cred.h>
 #include <linux/perf_event.h>
+#include <linux/slab.h>
 
+#include "audit.h"
 #include "compat.h"
 #include "counter.h"
 #include "cpu/processor.h"
@@ -132,6 +134,8 @@ static int shared_reader(const struct kpcm_unit *unit, int cpu)
 		struct perf_event *event =
 			kpcm_perf_create(unit, &code, &attr, cpu, NULL);
 
+		if (event == ERR_PTR(-ENOMEM))
+			return -ENOMEM;
 		if (IS_ERR(event))
 			continue;
 		cpu = event->cpu;
@@ -149,13 +153,17 @@ static int shared_reader(const struct kpcm_unit *unit, int cpu)
 static void shared_read(struct kpcm_counter *counter,
 			const struct kpcm_clock *clock)
 {
-	struct perf_event *event = counter->state;
+	struct kpcm_audit *audit = counter->state;
+	struct perf_event *event = audit->event;
 	enum perf_event_state state = READ_ONCE(event->state);
 	struct kpcm_reading reading;
 	u64 since_ns;
 
 	if (unlikely(state < PERF_EVENT_STATE_INACTIVE ||
-		     event->cpu != smp_processor_id())) {
+		     event->cpu != smp_processor_id() ||
+		     (clock->now_ns >= audit->due_ns &&
+		      state == PERF_EVENT_STATE_ACTIVE &&
+		      !kpcm_audit_passes(audit, clock->now_ns)))) {
 		kpcm_tally_skip(&counter->tally, PCM_STATUS_LOST,
 				clock->now_ns);
 		return;
@@ -180,13 +188,21 @@ static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)
 	const struct kpcm_site *site = counter->site;
 	bool energy = site->unit->spec.flags & KPCM_UNIT_ENERGY;
 	struct perf_event_attr attr = {};
+	struct kpcm_audit *audit;
 	struct perf_event *event;
 
 	event = kpcm_perf_create(site->unit, &counter->code, &attr, site->cpu,
 				 why);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	counter->state = event;
+	audit = kzalloc(sizeof(*audit), GFP_KERNEL_ACCOUNT);
+	if (!audit) {
+		perf_event_release_kernel(event);
+		return -ENOMEM;
+	}
+	audit->event = event;
+	kpcm_audit_start(audit, counter);
+	counter->state = audit;
 	counter->traits = kpcm_perf_traits(event, &counter->code);
 	counter->scale_div = energy ? ENERGY_PER_JOULE : 1;
 	/* perf has widened the count, but would take a reset for a wrap. */
@@ -198,7 +214,11 @@ static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)
 
 static void shared_close(struct kpcm_counter *counter)
 {
-	perf_event_release_kernel(counter->state);
+	struct kpcm_audit *audit = counter->state;
+
+	kpcm_audit_stop(audit);
+	perf_event_release_kernel(audit->event);
+	kfree(audit);
 }
 
 const struct kpcm_engine kpcm_shared_engine = {
