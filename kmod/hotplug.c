@@ -60,34 +60,51 @@ static int cpu_leaves(unsigned int cpu)
 	return 0;
 }
 
-/* Sleep resets every counter, and the boot CPU gets no hotplug call. */
-static void set_suspended(bool suspended)
+/* Closes every site while the machine sleeps, and else reopens what needs it. */
+static void review_all_sites(void)
 {
 	struct kpcm_unit *unit;
 	struct kpcm_site *site;
 	unsigned long leader;
 
-	cpus_read_lock();
-	mutex_lock(&kpcm_lock);
-	kpcm_suspended = suspended;
 	list_for_each_entry(unit, &kpcm_units, node) {
 		xa_for_each(&unit->sites, leader, site) {
-			if (suspended)
+			if (kpcm_suspended || site->starved)
 				kpcm_site_leave(site, PCM_STATUS_LOST);
-			else
+			if (!kpcm_suspended)
 				kpcm_site_review(site);
 		}
 	}
+}
+
+static void retry(struct work_struct *work)
+{
+	cpus_read_lock();
+	mutex_lock(&kpcm_lock);
+	review_all_sites();
 	mutex_unlock(&kpcm_lock);
 	cpus_read_unlock();
 }
 
+static DECLARE_DELAYED_WORK(retry_work, retry);
+
+void kpcm_retry_starved_sites(void)
+{
+	schedule_delayed_work(&retry_work, HZ);
+}
+
+/* Sleep resets every counter, and the boot CPU gets no hotplug call. */
 static int power_changes(struct notifier_block *block, unsigned long action,
 			 void *unused)
 {
-	set_suspended(action == PM_SUSPEND_PREPARE ||
-		      action == PM_HIBERNATION_PREPARE ||
-		      action == PM_RESTORE_PREPARE);
+	cpus_read_lock();
+	mutex_lock(&kpcm_lock);
+	kpcm_suspended = action == PM_SUSPEND_PREPARE ||
+			 action == PM_HIBERNATION_PREPARE ||
+			 action == PM_RESTORE_PREPARE;
+	review_all_sites();
+	mutex_unlock(&kpcm_lock);
+	cpus_read_unlock();
 	return NOTIFY_OK;
 }
 
@@ -128,4 +145,5 @@ void kpcm_hotplug_exit(void)
 	unregister_pm_notifier(&power_notifier);
 	cpuhp_remove_state_nocalls(online_state);
 	cpuhp_remove_state_nocalls(dead_state);
+	cancel_delayed_work_sync(&retry_work);
 }

@@ -34,19 +34,24 @@ static void settle(struct kpcm_site *site, int cpu)
 	const struct kpcm_engine *engine = site->unit->engine;
 	struct kpcm_feed *feed;
 	struct rb_node *node;
+	int reader = engine->reader ? engine->reader(site->unit, cpu) : cpu;
 
-	if (engine->reader)
-		cpu = engine->reader(site->unit, cpu);
+	site->starved = reader < 0;
+	if (reader >= 0)
+		cpu = reader;
 	/* perf gives up a CPU after we do. Its death brings another review. */
 	if (!cpumask_test_cpu(cpu, &kpcm_usable_cpus))
 		return;
 
 	site->cpu = cpu;
 	for (node = rb_first(&site->counters); node; node = rb_next(node))
-		kpcm_counter_open(rb_entry(node, struct kpcm_counter, node),
-				  NULL);
+		if (kpcm_counter_open(rb_entry(node, struct kpcm_counter, node),
+				      NULL) == -ENOMEM)
+			site->starved = true;
 	list_for_each_entry(feed, &site->feeds, node)
 		kpcm_feed_resume(feed);
+	if (site->starved)
+		kpcm_retry_starved_sites();
 }
 
 /* Moves the site to a usable CPU, if it is not on one and there is one. */

@@ -13,6 +13,7 @@
  * @leader: names the domain
  * @cpu: reads the counters; -1 while none can, and they are closed
  * @absence: PCM_STATUS_* that says why @cpu is -1
+ * @starved: a counter could not be opened as it should, for lack of memory
  * @feeds: what sessions take from here
  * @counters: struct kpcm_counter by its code
  * @banks: the direct engine's boxes
@@ -23,6 +24,7 @@ struct kpcm_site {
 	unsigned int leader;
 	int cpu;
 	u32 absence;
+	bool starved;
 	struct list_head feeds;
 	struct rb_root counters;
 	struct list_head banks;
@@ -33,5 +35,8 @@ struct kpcm_site *kpcm_site_get(struct kpcm_unit *unit, unsigned int leader);
 void kpcm_site_put(struct kpcm_site *site);
 void kpcm_site_leave(struct kpcm_site *site, u32 absence);
 void kpcm_site_review(struct kpcm_site *site);
+
+/* hotplug.c */
+void kpcm_retry_starved_sites(void);
 
 #endif

@@ -52,10 +52,13 @@ static unsigned int count_boxes(const struct kpcm_unit_spec *spec)
 		if (kpcm_cpu(cpu)->leader[spec->scope] != cpu)
 			continue;
 		for (box = spec->nr_boxes; box > count; box--) {
-			if (spec->locate(spec, cpu, box - 1, &regs))
-				continue;
-			kpcm_regs_release(&regs);
-			count = box;
+			int err = spec->locate(spec, cpu, box - 1, &regs);
+
+			if (!err)
+				kpcm_regs_release(&regs);
+			/* A box that could not be mapped is there all the same. */
+			if (!err || err == -ENOMEM)
+				count = box;
 		}
 	}
 	return count;

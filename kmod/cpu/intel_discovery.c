@@ -126,8 +126,9 @@ static int read_table(struct pci_dev *pci, unsigned int ordinal)
 	u64 head;
 	int err;
 
-	if (!address || kpcm_regs_mmio(&regs, address, sizeof(head)))
-		return -ENODEV;
+	err = address ? kpcm_regs_mmio(&regs, address, sizeof(head)) : -ENODEV;
+	if (err)
+		return err;
 	err = kpcm_regs_read(&regs, 0, sizeof(head), &head);
 	kpcm_regs_release(&regs);
 	stride = FIELD_GET(TABLE_STRIDE, head) * sizeof(u64);
