@@ -6,7 +6,7 @@
 
 #include "counter.h"
 #include "feed.h"
-#include "session.h"
+#include "pipeline.h"
 #include "site.h"
 
 /* The latest tick that is due at a time; 0 before the first, and on demand. */
@@ -47,14 +47,9 @@ static void write_record(const struct kpcm_feed *feed,
 	record->absence = 0;
 	for (slot = feed->slots; slot < end; slot++, out++) {
 		struct kpcm_counter *counter = slot->counter;
-		const struct pcm_value *value = &counter->tally.value;
 
 		kpcm_counter_refresh(counter, clock);
-		out->total = value->total - slot->base.total;
-		out->time_ns = value->time_ns - slot->base.time_ns;
-		out->covered_ns = value->covered_ns - slot->base.covered_ns;
-		out->expected_ns = value->expected_ns - slot->base.expected_ns;
-		out->status = value->status;
+		kpcm_value_subtract(out, &counter->tally.value, &slot->base);
 	}
 }
 
@@ -118,10 +113,10 @@ static void resume_here(void *data)
 
 void kpcm_feed_resume(struct kpcm_feed *feed)
 {
-	mutex_lock(&feed->session->lock);
+	mutex_lock(&feed->pipeline->lock);
 	feed->cpu = feed->site->cpu;
 	smp_call_function_single(feed->cpu, resume_here, feed, true);
-	mutex_unlock(&feed->session->lock);
+	mutex_unlock(&feed->pipeline->lock);
 }
 
 static void stop_here(void *data)
@@ -132,7 +127,7 @@ static void stop_here(void *data)
 		kpcm_deadline_remove(&feed->deadline);
 }
 
-/* The session's lock keeps the fold away, so a full queue can be written to. */
+/* The pipeline's lock keeps the fold away, so a full queue can be written to. */
 static void pause_here(void *data)
 {
 	struct kpcm_feed *feed = data;
@@ -151,11 +146,11 @@ static void pause_here(void *data)
 /* Leaves a last record, which stands in for the feed until it resumes. */
 void kpcm_feed_pause(struct kpcm_feed *feed, u32 absence)
 {
-	mutex_lock(&feed->session->lock);
+	mutex_lock(&feed->pipeline->lock);
 	smp_call_function_single(feed->cpu, pause_here, feed, true);
 	kpcm_queue_at(&feed->queue, feed->queue.newest)->absence = absence;
 	feed->cpu = -1;
-	mutex_unlock(&feed->session->lock);
+	mutex_unlock(&feed->pipeline->lock);
 }
 
 struct fresh_read {
@@ -182,7 +177,7 @@ const struct kpcm_record *kpcm_feed_read_now(struct kpcm_feed *feed,
 {
 	struct fresh_read read = { feed, feed->cpu < 0 ? NULL : room };
 
-	lockdep_assert_held(&feed->session->lock);
+	lockdep_assert_held(&feed->pipeline->lock);
 	if (read.record)
 		smp_call_function_single(feed->cpu, read_here, &read, true);
 	return read.record ?:
@@ -194,8 +189,8 @@ void kpcm_feed_start(struct kpcm_feed *feed)
 {
 	struct kpcm_record *zeros = kpcm_queue_at(&feed->queue, 0);
 
-	feed->start_ns = feed->session->info.start_ns;
-	feed->period_ns = feed->session->info.period_ns;
+	feed->start_ns = feed->pipeline->start_ns;
+	feed->period_ns = feed->pipeline->period_ns;
 	zeros->time_ns = feed->start_ns;
 	if (!feed->site)
 		zeros->absence = PCM_STATUS_EXCLUDED;
@@ -203,6 +198,22 @@ void kpcm_feed_start(struct kpcm_feed *feed)
 		zeros->absence = feed->site->absence;
 	else
 		kpcm_feed_resume(feed);
+}
+
+/* Whether two feeds would put the same counters in the same places. */
+bool kpcm_feed_is_twin(const struct kpcm_feed *a, const struct kpcm_feed *b)
+{
+	const struct kpcm_slot *x = a->slots, *y = b->slots;
+
+	if (a->site != b->site || a->leader != b->leader ||
+	    a->nr_slots != b->nr_slots)
+		return false;
+	for (; x < a->slots + a->nr_slots; x++, y++)
+		if (x->counter != y->counter || x->system != y->system ||
+		    x->socket != y->socket || x->own != y->own ||
+		    x->level != y->level)
+			return false;
+	return true;
 }
 
 int kpcm_feed_alloc_queue(struct kpcm_feed *feed, unsigned int depth)
@@ -216,7 +227,7 @@ int kpcm_feed_alloc_queue(struct kpcm_feed *feed, unsigned int depth)
 	return queue->records ? 0 : -ENOMEM;
 }
 
-struct kpcm_feed *kpcm_feed_create(struct kpcm_session *session,
+struct kpcm_feed *kpcm_feed_create(struct kpcm_pipeline *pipeline,
 				   struct kpcm_site *site, unsigned int leader,
 				   unsigned int max_slots)
 {
@@ -228,7 +239,7 @@ struct kpcm_feed *kpcm_feed_create(struct kpcm_session *session,
 	feed->deadline.expire = feed_expire;
 	feed->cpu = -1;
 	feed->leader = leader;
-	feed->session = session;
+	feed->pipeline = pipeline;
 	feed->site = site;
 	if (site)
 		list_add_tail(&feed->node, &site->feeds);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What one session takes from one site, once a tick. */
+/* What one pipeline takes from one site, once a tick. */
 #ifndef KPCM_FEED_H
 #define KPCM_FEED_H
 
@@ -9,14 +9,14 @@
 #include "sampler.h"
 
 struct kpcm_counter;
-struct kpcm_session;
+struct kpcm_pipeline;
 struct kpcm_site;
 
 /**
  * struct kpcm_slot - one of a feed's values
  * @counter: where it comes from; NULL in an excluded feed
  * @base: the counter's value at the baseline
- * @event: index into the session's events
+ * @event: index into its first session's events
  * @box: the number of its box
  * @system: index in a sample of the system's sum
  * @socket: of the socket's sum; 0 for none
@@ -38,15 +38,15 @@ struct kpcm_slot {
  * struct kpcm_feed - the site's CPU writes it while it runs
  * @deadline: of @tick
  * @tick: the next one; 0 is the baseline
- * @start_ns: the session's
- * @period_ns: the session's; 0 on demand
+ * @start_ns: the pipeline's
+ * @period_ns: the pipeline's; 0 on demand
  * @queue: to the fold
  * @nr_slots: length of @slots, and of each record
  * @totals_only: its slots are all counts that go only to the system's sums
  * @cpu: where it runs; -1 while paused. Changed under both kpcm_lock and the
- *	session's lock
+ *	pipeline's lock
  * @leader: names the domain
- * @session: its owner
+ * @pipeline: its owner
  * @site: NULL if the domain is excluded
  * @node: in the site's list
  * @slots: its values
@@ -61,7 +61,7 @@ struct kpcm_feed {
 	bool totals_only;
 	int cpu;
 	unsigned int leader;
-	struct kpcm_session *session;
+	struct kpcm_pipeline *pipeline;
 	struct kpcm_site *site;
 	struct list_head node;
 	struct kpcm_slot slots[];
@@ -73,16 +73,17 @@ static inline size_t kpcm_record_size(size_t nr_slots)
 }
 
 /* Under kpcm_lock. */
-struct kpcm_feed *kpcm_feed_create(struct kpcm_session *session,
+struct kpcm_feed *kpcm_feed_create(struct kpcm_pipeline *pipeline,
 				   struct kpcm_site *site, unsigned int leader,
 				   unsigned int max_slots);
 int kpcm_feed_alloc_queue(struct kpcm_feed *feed, unsigned int depth);
+bool kpcm_feed_is_twin(const struct kpcm_feed *a, const struct kpcm_feed *b);
 void kpcm_feed_start(struct kpcm_feed *feed);
 void kpcm_feed_pause(struct kpcm_feed *feed, u32 absence);
 void kpcm_feed_resume(struct kpcm_feed *feed);
 void kpcm_feed_destroy(struct kpcm_feed *feed);
 
-/* Under the session's lock. */
+/* Under the pipeline's lock. */
 const struct kpcm_record *kpcm_feed_read_now(struct kpcm_feed *feed,
 					     struct kpcm_record *room);
 

@@ -4,14 +4,15 @@
 #include <linux/sched.h>
 
 #include "feed.h"
+#include "pipeline.h"
 #include "session.h"
 #include "tally.h"
 
-static void clear_sums(const struct kpcm_session *session,
+static void clear_sums(const struct kpcm_pipeline *pipeline,
 		       struct pcm_sample *sample)
 {
 	struct pcm_value *sum = kpcm_sample_values(sample);
-	const struct pcm_value *end = sum + session->nr_sums;
+	const struct pcm_value *end = sum + pipeline->nr_sums;
 
 	sample->flags = 0;
 	for (; sum < end; sum++)
@@ -84,17 +85,18 @@ static __always_inline void add_record(struct pcm_sample *sample,
 			add_slot(values, slot, part);
 }
 
-static void add_strangers(const struct kpcm_session *session,
+static void add_strangers(const struct kpcm_pipeline *pipeline,
 			  struct pcm_sample *sample)
 {
 	struct pcm_value *sums = kpcm_sample_values(sample);
 	u32 i;
 
-	if (likely(!session->outgrown))
+	if (likely(!pipeline->outgrown))
 		return;
 	sample->flags |= PCM_SAMPLE_OUTGROWN;
-	for (i = 0; i < session->nr_sums; i++) {
-		const struct kpcm_strangers *strangers = &session->strangers[i];
+	for (i = 0; i < pipeline->nr_sums; i++) {
+		const struct kpcm_strangers *strangers =
+			&pipeline->strangers[i];
 		s64 missed_ns = strangers->count * sample->time_ns -
 				strangers->arrivals_ns;
 
@@ -106,23 +108,20 @@ static void add_strangers(const struct kpcm_session *session,
 }
 
 /* Makes a sample, unless every CPU skipped the tick. Returns the next to try. */
-static u64 fold_tick(struct kpcm_session *session, u64 tick)
+static u64 fold_tick(struct kpcm_pipeline *pipeline, u64 tick)
 {
-	struct kpcm_history *history = &session->history;
-	u64 seq = history->newest + 1, next_tick = U64_MAX;
-	struct pcm_sample *sample = kpcm_history_at(history, seq);
+	struct pcm_sample *sample = pipeline->sample;
+	struct kpcm_session *session;
+	u64 next_tick = U64_MAX;
 	bool served = false;
 	u32 i;
 
-	sample->seq = seq;
-	sample->time_ns =
-		session->info.start_ns + tick * session->info.period_ns;
-	sample->skipped = tick - seq;
-	sample->nr_values = session->info.nr_values;
-	clear_sums(session, sample);
+	sample->time_ns = pipeline->start_ns + tick * pipeline->period_ns;
+	sample->nr_values = pipeline->nr_values;
+	clear_sums(pipeline, sample);
 
-	for (i = 0; i < session->nr_feeds; i++) {
-		struct kpcm_feed *feed = session->feeds[i];
+	for (i = 0; i < pipeline->nr_feeds; i++) {
+		struct kpcm_feed *feed = pipeline->feeds[i];
 		const struct kpcm_record *record =
 			kpcm_queue_take(&feed->queue, tick, &next_tick);
 		u32 absence = record->absence;
@@ -136,18 +135,21 @@ static u64 fold_tick(struct kpcm_session *session, u64 tick)
 	if (!served && sample->flags & PCM_SAMPLE_PARTIAL)
 		return next_tick;
 
-	add_strangers(session, sample);
-	kpcm_history_commit(history);
+	add_strangers(pipeline, sample);
+	list_for_each_entry(session, &pipeline->sessions, node) {
+		kpcm_session_publish(session, tick);
+		cond_resched();
+	}
 	return tick + 1;
 }
 
 /* The last tick, up to the given one, that every running feed has passed. */
-u64 kpcm_fold_horizon(const struct kpcm_session *session, u64 tick)
+u64 kpcm_fold_horizon(const struct kpcm_pipeline *pipeline, u64 tick)
 {
 	u32 i;
 
-	for (i = 0; i < session->nr_feeds; i++) {
-		const struct kpcm_feed *feed = session->feeds[i];
+	for (i = 0; i < pipeline->nr_feeds; i++) {
+		const struct kpcm_feed *feed = pipeline->feeds[i];
 		const struct kpcm_queue *queue = &feed->queue;
 
 		if (feed->cpu >= 0)
@@ -158,30 +160,30 @@ u64 kpcm_fold_horizon(const struct kpcm_session *session, u64 tick)
 	return tick;
 }
 
-void kpcm_fold_until(struct kpcm_session *session, u64 horizon)
+void kpcm_fold_until(struct kpcm_pipeline *pipeline, u64 horizon)
 {
-	u64 tick = session->folded + 1;
+	u64 tick = pipeline->folded + 1;
 
-	lockdep_assert_held(&session->lock);
+	lockdep_assert_held(&pipeline->lock);
 	while (tick <= horizon) {
-		tick = fold_tick(session, tick);
+		tick = fold_tick(pipeline, tick);
 		cond_resched();
 	}
-	session->folded = max(session->folded, horizon);
+	pipeline->folded = max(pipeline->folded, horizon);
 }
 
-void kpcm_fold_now(struct kpcm_session *session, struct pcm_sample *sample)
+void kpcm_fold_now(struct kpcm_pipeline *pipeline, struct pcm_sample *sample)
 {
 	u32 i;
 
-	clear_sums(session, sample);
-	for (i = 0; i < session->nr_feeds; i++) {
-		struct kpcm_feed *feed = session->feeds[i];
+	clear_sums(pipeline, sample);
+	for (i = 0; i < pipeline->nr_feeds; i++) {
+		struct kpcm_feed *feed = pipeline->feeds[i];
 		const struct kpcm_record *record =
-			kpcm_feed_read_now(feed, session->room);
+			kpcm_feed_read_now(feed, pipeline->room);
 
 		add_record(sample, feed, record, record->absence);
 		cond_resched();
 	}
-	add_strangers(session, sample);
+	add_strangers(pipeline, sample);
 }

@@ -6,6 +6,7 @@
 #include <linux/cpuhotplug.h>
 #include <linux/suspend.h>
 
+#include "pipeline.h"
 #include "session.h"
 #include "site.h"
 #include "topology.h"
@@ -41,7 +42,7 @@ static int cpu_arrives(unsigned int cpu)
 				cpu, PCM_MAX_CPUS, PCM_MAX_SOCKETS);
 			goto unlock;
 		}
-		kpcm_sessions_meet_stranger(cpu);
+		kpcm_pipelines_meet_stranger(cpu);
 	}
 	cpumask_set_cpu(cpu, &kpcm_usable_cpus);
 	review_sites_of(cpu);

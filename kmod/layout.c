@@ -1,90 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Works out a CPU session's feeds, buffers and order of values. */
-#include <linux/log2.h>
-#include <linux/math64.h>
+/* Works out a CPU session's feeds and order of values. */
 #include <linux/mm.h>
-#include <linux/perf_event.h>
 #include <linux/sched/signal.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 #include "counter.h"
 #include "feed.h"
+#include "layout.h"
+#include "pipeline.h"
 #include "session.h"
 #include "site.h"
 #include "topology.h"
 
-#define DEFAULT_BATCH_NS (100 * NSEC_PER_MSEC)
-#define MAX_BATCH 65536
-#define MAX_STRIDE 256
-/* Queues hold a stride, what a late CPU keeps waiting, and a late fold. */
-#define STRIDES_QUEUED 3
-#define BATCHES_KEPT 6
-/* Past this, batches shrink rather than buffers grow. */
-#define BUFFER_BYTES SZ_32M
-
-/**
- * struct plan - scratch for one request
- * @session: being built
- * @request: what for
- * @units: for each event, its unit if that is held; else NULL
- * @nr_boxes: and that unit's boxes, counted once: perf's come and go
- * @compact: for each event that has values, the index of its system sum
- * @covered: CPUs whose domains get a feed
- * @wanted: those of them that may be disturbed
- * @domains: leaders of the current unit's domains that get a feed
- * @counted: those of them that are not excluded
- * @max_feeds: upper bound on the feeds
- * @max_slots: and on their slots
- * @max_values: and on the values in a sample
- * @queue_depth: records in each feed's queue
- */
-struct plan {
-	struct kpcm_session *session;
-	struct kpcm_request *request;
-	struct kpcm_unit *units[PCM_MAX_EVENTS];
-	u8 nr_boxes[PCM_MAX_EVENTS];
-	u32 compact[PCM_MAX_EVENTS];
-	struct cpumask covered;
-	struct cpumask wanted;
-	struct cpumask domains;
-	struct cpumask counted;
-	size_t max_feeds;
-	size_t max_slots;
-	size_t max_values;
-	u32 queue_depth;
-};
-
-static void choose_cpus(struct plan *plan)
+static void choose_cpus(struct kpcm_layout *layout)
 {
-	const struct kpcm_request *request = plan->request;
+	const struct kpcm_request *request = layout->request;
 	unsigned int cpu;
 	u32 i;
 
 	for (i = 0; i < request->nr_cpus; i++)
-		cpumask_set_cpu(request->cpus[i], &plan->wanted);
-	cpumask_copy(&plan->covered, i ? &plan->wanted : &kpcm_seen_cpus);
+		cpumask_set_cpu(request->cpus[i], &layout->wanted);
+	cpumask_copy(&layout->covered, i ? &layout->wanted : &kpcm_seen_cpus);
 	if (!request->nr_cpus)
 		for_each_cpu(cpu, &kpcm_seen_cpus)
 			if (!kpcm_cpu_is_isolated(cpu))
-				cpumask_set_cpu(cpu, &plan->wanted);
+				cpumask_set_cpu(cpu, &layout->wanted);
 }
 
-static void choose_domains(struct plan *plan, const struct kpcm_unit *unit)
+static void choose_domains(struct kpcm_layout *layout,
+			   const struct kpcm_unit *unit)
 {
 	unsigned int cpu;
 
-	cpumask_clear(&plan->domains);
-	cpumask_clear(&plan->counted);
-	for_each_cpu(cpu, &plan->covered) {
+	cpumask_clear(&layout->domains);
+	cpumask_clear(&layout->counted);
+	for_each_cpu(cpu, &layout->covered) {
 		unsigned int leader = kpcm_cpu(cpu)->leader[unit->spec.scope];
 
 		if (!kpcm_unit_has_cpu(unit, cpu))
 			continue;
-		cpumask_set_cpu(leader, &plan->domains);
-		if (cpumask_test_cpu(cpu, &plan->wanted))
-			cpumask_set_cpu(leader, &plan->counted);
+		cpumask_set_cpu(leader, &layout->domains);
+		if (cpumask_test_cpu(cpu, &layout->wanted))
+			cpumask_set_cpu(leader, &layout->counted);
 	}
 }
 
@@ -97,10 +54,10 @@ static bool is_held(const struct kpcm_session *session,
 	return false;
 }
 
-static int hold_units(struct plan *plan)
+static int hold_units(struct kpcm_layout *layout)
 {
-	struct kpcm_session *session = plan->session;
-	struct kpcm_request *request = plan->request;
+	struct kpcm_session *session = layout->session;
+	struct kpcm_request *request = layout->request;
 	u32 i;
 
 	for (i = 0; i < request->nr_events; i++) {
@@ -120,14 +77,14 @@ static int hold_units(struct plan *plan)
 				return err;
 			session->units[i] = unit;
 		}
-		plan->nr_boxes[i] = unit->engine->nr_boxes(unit);
+		layout->nr_boxes[i] = unit->engine->nr_boxes(unit);
 		info->engine = unit->engine->id;
 		info->scope = unit->spec.scope;
 		if (unit->spec.counts &&
 		    !unit->spec.counts(&unit->spec, info->event.config))
 			info->error = EOPNOTSUPP;
 		else
-			plan->units[i] = unit;
+			layout->units[i] = unit;
 	}
 	return 0;
 }
@@ -141,104 +98,52 @@ static u32 box_range(const struct pcm_event *event, u32 nr_boxes, u32 *first)
 	return event->box < nr_boxes ? event->box + 1 : event->box;
 }
 
-static size_t slots_per_feed(const struct plan *plan,
+static size_t slots_per_feed(const struct kpcm_layout *layout,
 			     const struct kpcm_unit *unit)
 {
 	size_t count = 0;
 	u32 i, first;
 
-	for (i = 0; i < plan->request->nr_events; i++) {
-		if (plan->units[i] != unit)
+	for (i = 0; i < layout->request->nr_events; i++) {
+		if (layout->units[i] != unit)
 			continue;
-		count += box_range(&plan->request->events[i], plan->nr_boxes[i],
-				   &first);
+		count += box_range(&layout->request->events[i],
+				   layout->nr_boxes[i], &first);
 		count -= first;
 	}
 	return count;
 }
 
-static bool has_own_values(const struct plan *plan, enum pcm_scope scope)
+static bool has_own_values(const struct kpcm_layout *layout,
+			   enum pcm_scope scope)
 {
-	return plan->request->params.detail &
+	return layout->request->params.detail &
 	       (scope >= PCM_SCOPE_CORE ? PCM_DETAIL_CPU : PCM_DETAIL_BOX);
 }
 
-static void measure(struct plan *plan)
+static void measure(struct kpcm_layout *layout)
 {
-	const struct kpcm_request *request = plan->request;
+	const struct kpcm_request *request = layout->request;
 	u32 i;
 
-	plan->max_values = request->nr_events;
+	layout->max_values = request->nr_events;
 	if (request->params.detail & PCM_DETAIL_SOCKET)
-		plan->max_values *= 1 + kpcm_nr_sockets();
+		layout->max_values *= 1 + kpcm_nr_sockets();
 
 	for (i = 0; i < request->nr_events; i++) {
-		const struct kpcm_unit *unit = plan->session->units[i];
+		const struct kpcm_unit *unit = layout->session->units[i];
 		size_t feeds, slots;
 
 		if (!unit)
 			continue;
-		choose_domains(plan, unit);
-		feeds = cpumask_weight(&plan->domains);
-		slots = feeds * slots_per_feed(plan, unit);
-		plan->max_feeds += feeds;
-		plan->max_slots += slots;
-		if (has_own_values(plan, unit->spec.scope))
-			plan->max_values += slots;
+		choose_domains(layout, unit);
+		feeds = cpumask_weight(&layout->domains);
+		slots = feeds * slots_per_feed(layout, unit);
+		layout->max_feeds += feeds;
+		layout->max_slots += slots;
+		if (has_own_values(layout, unit->spec.scope))
+			layout->max_values += slots;
 	}
-}
-
-/* Shared counters are charged to every session, as each may be their last. */
-static size_t fixed_bytes(const struct plan *plan)
-{
-	return sizeof(struct kpcm_session) +
-	       plan->request->nr_events * sizeof(struct pcm_event_info) +
-	       plan->max_feeds *
-		       (sizeof(struct kpcm_feed) + sizeof(struct kpcm_site)) +
-	       plan->max_slots *
-		       (sizeof(struct kpcm_slot) + sizeof(struct kpcm_counter) +
-			sizeof(struct perf_event)) +
-	       plan->max_values * (sizeof(struct pcm_value_info) +
-				   sizeof(struct pcm_value));
-}
-
-/* Sets the depths for a batch, and returns the bytes that they take. */
-static size_t size_buffers(struct plan *plan, u32 batch)
-{
-	struct kpcm_session *session = plan->session;
-	u32 stride = min_t(u32, batch, MAX_STRIDE);
-	u32 samples = batch ? roundup_pow_of_two(BATCHES_KEPT * batch) : 0;
-
-	plan->queue_depth = roundup_pow_of_two(STRIDES_QUEUED * stride + 2);
-	session->pacer.stride = stride;
-	session->pacer.patience = (plan->queue_depth - stride) / 2;
-	session->info.batch = batch;
-	session->info.depth = samples ? samples - 1 : 0;
-	return plan->queue_depth *
-		       (plan->max_feeds * sizeof(struct kpcm_record) +
-			plan->max_slots * sizeof(struct pcm_value)) +
-	       samples * kpcm_sample_size(plan->max_values);
-}
-
-static int charge(struct plan *plan)
-{
-	const struct pcm_params *params = &plan->request->params;
-	size_t fixed = fixed_bytes(plan), buffers;
-	u32 batch = 0;
-
-	if (params->period_ns)
-		batch = clamp_t(u64,
-				div64_u64(params->batch_ns ?: DEFAULT_BATCH_NS,
-					  params->period_ns),
-				1, MAX_BATCH);
-	for (;; batch /= 2) {
-		buffers = size_buffers(plan, batch);
-		if (batch <= 1 || (buffers <= BUFFER_BYTES &&
-				   fixed + buffers <= PCM_MAX_SESSION_BYTES))
-			break;
-	}
-	return kpcm_quota_charge(&plan->session->charge, plan->request->user,
-				 false, fixed + buffers, &plan->request->why);
 }
 
 static void note_counter(struct pcm_event_info *info,
@@ -259,10 +164,10 @@ static void note_counter(struct pcm_event_info *info,
 		info->traits |= PCM_TRAIT_COARSE;
 }
 
-static int add_slot(struct plan *plan, struct kpcm_feed *feed, u32 index,
-		    u32 box, u32 flags)
+static int add_slot(struct kpcm_layout *layout, struct kpcm_feed *feed,
+		    u32 index, u32 box, u32 flags)
 {
-	struct pcm_event_info *info = &plan->session->events[index];
+	struct pcm_event_info *info = &layout->session->events[index];
 	struct kpcm_counter *counter = NULL;
 	struct kpcm_code code = {
 		.config = info->event.config,
@@ -274,13 +179,13 @@ static int add_slot(struct plan *plan, struct kpcm_feed *feed, u32 index,
 	if (fatal_signal_pending(current))
 		return -EINTR;
 	cond_resched();
-	if (plan->units[index]->spec.flags & KPCM_UNIT_ENERGY &&
-	    !(plan->request->rights & PCM_INFO_PERFMON))
+	if (layout->units[index]->spec.flags & KPCM_UNIT_ENERGY &&
+	    !(layout->request->rights & PCM_INFO_PERFMON))
 		code.flags |= KPCM_CODE_COARSE;
 
 	if (feed->site) {
 		counter = kpcm_counter_get(feed->site, &code,
-					   &plan->request->why);
+					   &layout->request->why);
 		if (IS_ERR(counter))
 			return PTR_ERR(counter);
 		if (!flags)
@@ -302,45 +207,47 @@ static int add_slot(struct plan *plan, struct kpcm_feed *feed, u32 index,
  * An absent box adds nothing to a sum. A domain with no box at all has more
  * likely been missed, so it lowers the sum's coverage.
  */
-static int add_event(struct plan *plan, struct kpcm_feed *feed, u32 index)
+static int add_event(struct kpcm_layout *layout, struct kpcm_feed *feed,
+		     u32 index)
 {
-	const struct pcm_event *event = &plan->request->events[index];
-	u32 box, end = box_range(event, plan->nr_boxes[index], &box);
+	const struct pcm_event *event = &layout->request->events[index];
+	u32 box, end = box_range(event, layout->nr_boxes[index], &box);
 	unsigned int nr_slots = feed->nr_slots;
 	int err = 0;
 
 	for (; box < end && !err; box++)
-		err = add_slot(plan, feed, index, box, 0);
+		err = add_slot(layout, feed, index, box, 0);
 	if (err || !end || feed->nr_slots > nr_slots ||
 	    event->flags & PCM_EVENT_ONE_BOX)
 		return err;
-	return add_slot(plan, feed, index, 0, KPCM_CODE_NO_BOX);
+	return add_slot(layout, feed, index, 0, KPCM_CODE_NO_BOX);
 }
 
-static int add_feed(struct plan *plan, struct kpcm_unit *unit,
+static int add_feed(struct kpcm_layout *layout, struct kpcm_unit *unit,
 		    unsigned int leader, size_t max_slots)
 {
-	struct kpcm_session *session = plan->session;
+	struct kpcm_session *session = layout->session;
+	struct kpcm_pipeline *pipeline = session->pipeline;
 	struct kpcm_site *site = NULL;
 	struct kpcm_feed *feed;
 	int err = 0;
 	u32 i;
 
-	if (cpumask_test_cpu(leader, &plan->counted))
+	if (cpumask_test_cpu(leader, &layout->counted))
 		site = kpcm_site_get(unit, leader);
 	if (IS_ERR(site))
 		return PTR_ERR(site);
-	feed = kpcm_feed_create(session, site, leader, max_slots);
+	feed = kpcm_feed_create(pipeline, site, leader, max_slots);
 	if (!feed) {
 		if (site)
 			kpcm_site_put(site);
 		return -ENOMEM;
 	}
-	session->feeds[session->nr_feeds++] = feed;
+	pipeline->feeds[pipeline->nr_feeds++] = feed;
 
 	for (i = 0; i < session->info.nr_events && !err; i++)
-		if (plan->units[i] == unit)
-			err = add_event(plan, feed, i);
+		if (layout->units[i] == unit)
+			err = add_event(layout, feed, i);
 	return err;
 }
 
@@ -348,45 +255,47 @@ static int add_feed(struct plan *plan, struct kpcm_unit *unit,
  * Where no domain is online to try an event, it is taken on trust, unless only
  * the hardware can tell its scale or whether it is a level.
  */
-static void accept_offline(struct plan *plan, const struct kpcm_unit *unit)
+static void accept_offline(struct kpcm_layout *layout,
+			   const struct kpcm_unit *unit)
 {
 	unsigned int leader;
 	u32 i;
 
 	if (!(unit->spec.flags & KPCM_UNIT_CORE) ||
-	    cpumask_empty(&plan->domains))
+	    cpumask_empty(&layout->domains))
 		return;
-	for_each_cpu(leader, &plan->counted)
+	for_each_cpu(leader, &layout->counted)
 		if (kpcm_pick_cpu(leader, unit->spec.scope) >= 0)
 			return;
-	for (i = 0; i < plan->request->nr_events; i++)
-		if (plan->units[i] == unit && !plan->request->events[i].box)
-			plan->session->events[i].error = 0;
+	for (i = 0; i < layout->request->nr_events; i++)
+		if (layout->units[i] == unit && !layout->request->events[i].box)
+			layout->session->events[i].error = 0;
 }
 
-static int add_unit_feeds(struct plan *plan, struct kpcm_unit *unit)
+static int add_unit_feeds(struct kpcm_layout *layout, struct kpcm_unit *unit)
 {
-	size_t max_slots = slots_per_feed(plan, unit);
+	size_t max_slots = slots_per_feed(layout, unit);
 	unsigned int leader;
 	int err;
 
-	choose_domains(plan, unit);
-	for_each_cpu(leader, &plan->domains) {
-		err = add_feed(plan, unit, leader, max_slots);
+	choose_domains(layout, unit);
+	for_each_cpu(leader, &layout->domains) {
+		err = add_feed(layout, unit, leader, max_slots);
 		if (err)
 			return err;
 	}
-	accept_offline(plan, unit);
+	accept_offline(layout, unit);
 	return 0;
 }
 
 /* Drops the slots of events that nothing can count, then empty feeds. */
 static void prune(struct kpcm_session *session)
 {
+	struct kpcm_pipeline *pipeline = session->pipeline;
 	u32 i, j, nr_slots, nr_feeds = 0;
 
-	for (i = 0; i < session->nr_feeds; i++) {
-		struct kpcm_feed *feed = session->feeds[i];
+	for (i = 0; i < pipeline->nr_feeds; i++) {
+		struct kpcm_feed *feed = pipeline->feeds[i];
 
 		for (j = 0, nr_slots = 0; j < feed->nr_slots; j++) {
 			const struct kpcm_slot *slot = &feed->slots[j];
@@ -398,11 +307,11 @@ static void prune(struct kpcm_session *session)
 		}
 		feed->nr_slots = nr_slots;
 		if (nr_slots)
-			session->feeds[nr_feeds++] = feed;
+			pipeline->feeds[nr_feeds++] = feed;
 		else
 			kpcm_feed_destroy(feed);
 	}
-	session->nr_feeds = nr_feeds;
+	pipeline->nr_feeds = nr_feeds;
 }
 
 static u32 add_value(struct kpcm_session *session, struct pcm_value_info info)
@@ -421,14 +330,14 @@ static u32 add_sums(struct kpcm_session *session, enum pcm_scope scope,
 	for (; info.event < session->info.nr_events; info.event++)
 		if (!session->events[info.event].error)
 			add_value(session, info);
-	session->nr_sums = session->info.nr_values;
+	session->pipeline->nr_sums = session->info.nr_values;
 	return first;
 }
 
-static void place_slots(struct plan *plan, struct kpcm_feed *feed,
+static void place_slots(struct kpcm_layout *layout, struct kpcm_feed *feed,
 			u32 socket_sums)
 {
-	struct kpcm_session *session = plan->session;
+	struct kpcm_session *session = layout->session;
 	struct kpcm_slot *slot;
 
 	feed->totals_only = true;
@@ -445,70 +354,43 @@ static void place_slots(struct plan *plan, struct kpcm_feed *feed,
 		};
 
 		slot->level = event->traits & PCM_TRAIT_LEVEL;
-		slot->system = plan->compact[slot->event];
+		slot->system = layout->compact[slot->event];
 		if (socket_sums)
 			slot->socket = socket_sums + slot->system;
-		if (has_own_values(plan, event->scope))
+		if (has_own_values(layout, event->scope))
 			slot->own = add_value(session, own);
 		if (slot->level || slot->socket || slot->own)
 			feed->totals_only = false;
 	}
 }
 
-static void order_values(struct plan *plan)
+static void order_values(struct kpcm_layout *layout)
 {
-	struct kpcm_session *session = plan->session;
+	struct kpcm_session *session = layout->session;
+	struct kpcm_pipeline *pipeline = session->pipeline;
 	u32 i, socket_sums[PCM_MAX_SOCKETS] = {};
 	unsigned int cpu;
 
 	add_sums(session, PCM_SCOPE_SYSTEM, 0);
-	for (i = 0; i < session->nr_sums; i++)
-		plan->compact[session->values[i].event] = i;
+	for (i = 0; i < pipeline->nr_sums; i++)
+		layout->compact[session->values[i].event] = i;
 
-	for_each_cpu(cpu, &plan->covered) {
+	for_each_cpu(cpu, &layout->covered) {
 		const struct kpcm_cpu *place = kpcm_cpu(cpu);
 
-		if (plan->request->params.detail & PCM_DETAIL_SOCKET &&
+		if (layout->request->params.detail & PCM_DETAIL_SOCKET &&
 		    !socket_sums[place->socket_index])
 			socket_sums[place->socket_index] = add_sums(
 				session, PCM_SCOPE_SOCKET, place->info.socket);
 	}
 
-	for (i = 0; i < session->nr_feeds; i++) {
-		struct kpcm_feed *feed = session->feeds[i];
+	for (i = 0; i < pipeline->nr_feeds; i++) {
+		struct kpcm_feed *feed = pipeline->feeds[i];
 
-		place_slots(plan, feed,
+		place_slots(layout, feed,
 			    socket_sums[kpcm_cpu(feed->leader)->socket_index]);
 	}
-}
-
-static int alloc_buffers(struct plan *plan)
-{
-	struct kpcm_session *session = plan->session;
-	struct kpcm_history *history = &session->history;
-	u32 i, max_slots = 0;
-
-	for (i = 0; i < session->nr_feeds; i++) {
-		if (kpcm_feed_alloc_queue(session->feeds[i], plan->queue_depth))
-			return -ENOMEM;
-		max_slots = max(max_slots, session->feeds[i]->nr_slots);
-	}
-	session->room =
-		kvzalloc(kpcm_record_size(max_slots), GFP_KERNEL_ACCOUNT);
-	session->strangers = kvcalloc(session->nr_sums,
-				      sizeof(*session->strangers),
-				      GFP_KERNEL_ACCOUNT);
-	if (!session->room || !session->strangers)
-		return -ENOMEM;
-	if (!session->info.depth)
-		return 0;
-
-	/* Not kmalloc(), which rounds up. Samples are written before use. */
-	history->mask = session->info.depth;
-	history->sample_size = kpcm_sample_size(session->info.nr_values);
-	history->samples = __vmalloc((history->mask + 1) * history->sample_size,
-				     GFP_KERNEL_ACCOUNT);
-	return history->samples ? 0 : -ENOMEM;
+	pipeline->nr_values = session->info.nr_values;
 }
 
 /* For a request of which nothing can be counted. */
@@ -529,67 +411,56 @@ int kpcm_layout_refuse_all(const struct kpcm_session *session,
 						    "is not supported");
 }
 
-static int build(struct plan *plan)
+static int build(struct kpcm_layout *layout)
 {
-	struct kpcm_session *session = plan->session;
+	struct kpcm_session *session = layout->session;
+	struct kpcm_pipeline *pipeline = session->pipeline;
 	int err;
 	u32 i;
 
-	choose_cpus(plan);
-	err = hold_units(plan);
+	choose_cpus(layout);
+	err = hold_units(layout);
 	if (err)
 		return err;
-	measure(plan);
-	err = charge(plan);
+	measure(layout);
+	err = kpcm_buffers_charge(layout);
 	if (err)
 		return err;
 
-	session->feeds = kvcalloc(plan->max_feeds, sizeof(*session->feeds),
-				  GFP_KERNEL_ACCOUNT);
-	session->values = kvcalloc(plan->max_values, sizeof(*session->values),
+	pipeline->feeds = kvcalloc(layout->max_feeds, sizeof(*pipeline->feeds),
 				   GFP_KERNEL_ACCOUNT);
-	if (!session->feeds || !session->values)
+	session->values = kvcalloc(layout->max_values, sizeof(*session->values),
+				   GFP_KERNEL_ACCOUNT);
+	if (!pipeline->feeds || !session->values)
 		return -ENOMEM;
 	for (i = 0; i < session->info.nr_events && !err; i++)
 		if (session->units[i])
-			err = add_unit_feeds(plan, session->units[i]);
+			err = add_unit_feeds(layout, session->units[i]);
 	if (err)
 		return err;
 
 	prune(session);
-	if (!session->nr_feeds)
-		return kpcm_layout_refuse_all(session, &plan->request->why);
-	order_values(plan);
-	return alloc_buffers(plan);
+	if (!pipeline->nr_feeds)
+		return kpcm_layout_refuse_all(session, &layout->request->why);
+	order_values(layout);
+	return kpcm_buffers_alloc(layout);
 }
 
 /* On failure the caller destroys what was built. */
 int kpcm_layout_build(struct kpcm_session *session,
 		      struct kpcm_request *request)
 {
-	struct plan *plan = kvzalloc(sizeof(*plan), GFP_KERNEL_ACCOUNT);
+	struct kpcm_layout *layout =
+		kvzalloc(sizeof(*layout), GFP_KERNEL_ACCOUNT);
 	int err = -ENOMEM;
 
 	session->units = kvcalloc(request->nr_events, sizeof(*session->units),
 				  GFP_KERNEL_ACCOUNT);
-	if (plan && session->units) {
-		plan->session = session;
-		plan->request = request;
-		err = build(plan);
+	if (layout && session->units) {
+		layout->session = session;
+		layout->request = request;
+		err = build(layout);
 	}
-	kvfree(plan);
+	kvfree(layout);
 	return err;
-}
-
-void kpcm_layout_destroy(struct kpcm_session *session)
-{
-	u32 i;
-
-	for (i = 0; i < session->nr_feeds; i++) {
-		kpcm_feed_destroy(session->feeds[i]);
-		cond_resched();
-	}
-	for (i = 0; session->units && i < session->info.nr_events; i++)
-		if (session->units[i])
-			kpcm_unit_release(session->units[i]);
 }

@@ -4,6 +4,7 @@
 #include "cpu/processor.h"
 #include "engine/shared.h"
 #include "interfaces.h"
+#include "pipeline.h"
 #include "sampler.h"
 #include "unit.h"
 

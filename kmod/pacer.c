@@ -8,6 +8,7 @@
 
 #include "compat.h"
 #include "feed.h"
+#include "pipeline.h"
 #include "session.h"
 #include "topology.h"
 
@@ -15,13 +16,15 @@
 #define MAX_GRACE_NS (10 * NSEC_PER_MSEC)
 /* A sample goes out without a CPU that is later than this. */
 #define MAX_LATE_NS (250 * NSEC_PER_MSEC)
+/* The timer and the worker's waking, which a fold cannot time itself. */
+#define FOLD_OVERHEAD_NS (20 * NSEC_PER_USEC)
 
 static struct workqueue_struct *fold_queue;
+static DEFINE_PER_CPU(u64, rested_ns);
 
-static u64 tick_at(const struct kpcm_session *session, u64 time_ns)
+static u64 tick_at(const struct kpcm_pipeline *pipeline, u64 time_ns)
 {
-	return kpcm_tick_at(session->info.start_ns, session->info.period_ns,
-			    time_ns);
+	return kpcm_tick_at(pipeline->start_ns, pipeline->period_ns, time_ns);
 }
 
 static u64 next_multiple(u64 tick, u32 step)
@@ -29,61 +32,71 @@ static u64 next_multiple(u64 tick, u32 step)
 	return (div_u64(tick, step) + 1) * step;
 }
 
-static u64 choose_horizon(const struct kpcm_session *session, u64 now_ns)
+static u64 choose_horizon(const struct kpcm_pipeline *pipeline, u64 now_ns)
 {
-	u64 due = tick_at(session, now_ns);
+	u64 due = tick_at(pipeline, now_ns);
 	u64 overdue =
-		tick_at(session, now_ns - min_t(u64, now_ns, MAX_LATE_NS));
+		tick_at(pipeline, now_ns - min_t(u64, now_ns, MAX_LATE_NS));
 
-	if (due > session->pacer.patience)
-		overdue = max(overdue, due - session->pacer.patience);
-	return max(kpcm_fold_horizon(session, due), overdue);
+	if (due > pipeline->pacer.patience)
+		overdue = max(overdue, due - pipeline->pacer.patience);
+	return max(kpcm_fold_horizon(pipeline, due), overdue);
+}
+
+/*
+ * Resting as long as its folds took leaves half a CPU to others. The debt is the
+ * CPU's, or many pipelines would fill each other's rests.
+ */
+static u64 end_of_rest(u64 start_ns)
+{
+	u64 cost_ns = min_t(u64, ktime_get_ns() - start_ns, MAX_LATE_NS);
+	u64 end_ns = max(this_cpu_read(rested_ns), start_ns) +
+		     2 * (cost_ns + FOLD_OVERHEAD_NS);
+
+	this_cpu_write(rested_ns, end_ns);
+	return end_ns;
 }
 
 /* When to fold next. */
-static u64 advance(struct kpcm_session *session, u64 now_ns, u64 cost_ns)
+static u64 advance(struct kpcm_pipeline *pipeline, u64 now_ns)
 {
-	struct kpcm_pacer *pacer = &session->pacer;
+	struct kpcm_pacer *pacer = &pipeline->pacer;
 	u64 target_ns;
 
-	if (session->folded >= pacer->target) {
-		pacer->target = min(
-			next_multiple(session->folded, pacer->stride),
-			next_multiple(session->folded, session->info.batch));
+	if (pipeline->folded >= pacer->target) {
+		pacer->target =
+			min(next_multiple(pipeline->folded, pacer->stride),
+			    next_multiple(pipeline->folded, pacer->batch));
 		pacer->grace_ns -= (pacer->grace_ns - MIN_GRACE_NS) / 16;
-	} else if (tick_at(session, now_ns) >= pacer->target) {
+	} else if (tick_at(pipeline, now_ns) >= pacer->target) {
 		pacer->grace_ns = min_t(u64, 2 * pacer->grace_ns, MAX_GRACE_NS);
 	}
-	target_ns = session->info.start_ns +
-		    pacer->target * session->info.period_ns;
+	target_ns = pipeline->start_ns + pacer->target * pipeline->period_ns;
 
-	/* Resting as long as the fold took leaves half the CPU to others. */
 	return max(max(target_ns, now_ns) + pacer->grace_ns,
-		   now_ns + 2 * cost_ns);
+		   end_of_rest(now_ns));
 }
 
 static void pacer_work(struct work_struct *work)
 {
-	struct kpcm_session *session =
-		container_of(work, struct kpcm_session, pacer.work);
-	struct kpcm_pacer *pacer = &session->pacer;
-	u64 now_ns, next_ns;
-	bool whole_batch;
+	struct kpcm_pipeline *pipeline =
+		container_of(work, struct kpcm_pipeline, pacer.work);
+	struct kpcm_pacer *pacer = &pipeline->pacer;
+	struct kpcm_session *session;
+	u64 now_ns;
 
-	mutex_lock(&session->lock);
+	mutex_lock(&pipeline->lock);
 	now_ns = ktime_get_ns();
-	kpcm_fold_until(session, choose_horizon(session, now_ns));
-	whole_batch = session->folded >=
-		      next_multiple(pacer->announced, session->info.batch);
-	if (whole_batch)
-		pacer->announced = session->folded;
-	next_ns = advance(session, now_ns, ktime_get_ns() - now_ns);
+	kpcm_fold_until(pipeline, choose_horizon(pipeline, now_ns));
+	if (pipeline->folded >= next_multiple(pacer->announced, pacer->batch)) {
+		pacer->announced = pipeline->folded;
+		list_for_each_entry(session, &pipeline->sessions, node)
+			session->announce(session);
+	}
 	if (!pacer->stopped)
-		hrtimer_start(&pacer->timer, next_ns, HRTIMER_MODE_ABS);
-	mutex_unlock(&session->lock);
-
-	if (whole_batch)
-		session->announce(session);
+		hrtimer_start(&pacer->timer, advance(pipeline, now_ns),
+			      HRTIMER_MODE_ABS);
+	mutex_unlock(&pipeline->lock);
 }
 
 /* Hotplug may have pushed the timer to an isolated CPU. */
@@ -104,9 +117,9 @@ static enum hrtimer_restart pacer_expire(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-void kpcm_pacer_start(struct kpcm_session *session)
+void kpcm_pacer_start(struct kpcm_pipeline *pipeline)
 {
-	struct kpcm_pacer *pacer = &session->pacer;
+	struct kpcm_pacer *pacer = &pipeline->pacer;
 
 	pacer->grace_ns = MIN_GRACE_NS;
 	hrtimer_setup(&pacer->timer, pacer_expire, CLOCK_MONOTONIC,
@@ -115,13 +128,13 @@ void kpcm_pacer_start(struct kpcm_session *session)
 	queue_fold(pacer);
 }
 
-void kpcm_pacer_stop(struct kpcm_session *session)
+void kpcm_pacer_stop(struct kpcm_pipeline *pipeline)
 {
-	mutex_lock(&session->lock);
-	session->pacer.stopped = true;
-	mutex_unlock(&session->lock);
-	hrtimer_cancel(&session->pacer.timer);
-	cancel_work_sync(&session->pacer.work);
+	mutex_lock(&pipeline->lock);
+	pipeline->pacer.stopped = true;
+	mutex_unlock(&pipeline->lock);
+	hrtimer_cancel(&pipeline->pacer.timer);
+	cancel_work_sync(&pipeline->pacer.work);
 }
 
 int kpcm_pacer_init(void)

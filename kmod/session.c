@@ -1,37 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpu.h>
-#include <linux/math64.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 
 #include "feed.h"
+#include "pipeline.h"
 #include "session.h"
-#include "topology.h"
+#include "tally.h"
 #include "unit.h"
-
-/* Sessions start on this grid, so that their ticks share interrupts. */
-#define GRID_NS (10 * NSEC_PER_MSEC)
-
-static LIST_HEAD(cpu_sessions);
-
-u64 kpcm_session_baseline(u64 now_ns, u64 period_ns)
-{
-	u64 grid_ns = min_t(u64, period_ns, GRID_NS);
-
-	return grid_ns ? DIV64_U64_ROUND_UP(now_ns, grid_ns) * grid_ns : now_ns;
-}
 
 static void session_free(struct kpcm_session *session)
 {
 	kpcm_quota_refund(&session->charge);
 	kvfree(session->history.samples);
-	kvfree(session->room);
-	kvfree(session->strangers);
+	kvfree(session->base);
 	kvfree(session->units);
-	kvfree(session->feeds);
 	kvfree(session->values);
 	kvfree(session->events);
-	mutex_destroy(&session->lock);
+	mutex_destroy(&session->thread_lock);
 	kfree(session);
 }
 
@@ -43,10 +29,9 @@ static struct kpcm_session *session_alloc(const struct kpcm_request *request)
 	session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
 	if (!session)
 		return NULL;
-	mutex_init(&session->lock);
+	mutex_init(&session->thread_lock);
 	session->info.period_ns = request->params.period_ns;
 	session->info.nr_events = request->nr_events;
-	session->everywhere = !request->nr_cpus;
 	session->events = kvcalloc(request->nr_events, sizeof(*session->events),
 				   GFP_KERNEL_ACCOUNT);
 	if (!session->events) {
@@ -63,36 +48,48 @@ static struct kpcm_session *session_alloc(const struct kpcm_request *request)
 	return session;
 }
 
+static void release_units(struct kpcm_session *session)
+{
+	u32 i;
+
+	for (i = 0; session->units && i < session->info.nr_events; i++)
+		if (session->units[i])
+			kpcm_unit_release(session->units[i]);
+}
+
+static int start_locked(struct kpcm_session *session,
+			struct kpcm_request *request)
+{
+	int err;
+
+	if (kpcm_suspended)
+		return kpcm_refuse(&request->why, -EBUSY,
+				   "the machine is going to sleep; try again");
+	session->pipeline = kpcm_pipeline_create(session->info.period_ns,
+						 !request->nr_cpus);
+	if (!session->pipeline)
+		return -ENOMEM;
+	err = kpcm_layout_build(session, request);
+	if (err) {
+		kpcm_pipeline_destroy(session->pipeline);
+		release_units(session);
+		return err;
+	}
+	kpcm_pipeline_join(session);
+	return 0;
+}
+
 static int start_on_cpus(struct kpcm_session *session,
 			 struct kpcm_request *request)
 {
 	int err;
-	u32 i;
 
 	cpus_read_lock();
 	err = mutex_lock_killable(&kpcm_lock);
-	if (err)
-		goto allow_hotplug;
-	if (kpcm_suspended)
-		err = kpcm_refuse(&request->why, -EBUSY,
-				  "the machine is going to sleep; try again");
-	else
-		err = kpcm_layout_build(session, request);
-	if (err) {
-		kpcm_layout_destroy(session);
-		goto unlock;
+	if (!err) {
+		err = start_locked(session, request);
+		mutex_unlock(&kpcm_lock);
 	}
-
-	session->info.start_ns =
-		kpcm_session_baseline(ktime_get_ns(), session->info.period_ns);
-	for (i = 0; i < session->nr_feeds; i++)
-		kpcm_feed_start(session->feeds[i]);
-	list_add_tail(&session->node, &cpu_sessions);
-	if (session->info.period_ns)
-		kpcm_pacer_start(session);
-unlock:
-	mutex_unlock(&kpcm_lock);
-allow_hotplug:
 	cpus_read_unlock();
 	return err;
 }
@@ -129,22 +126,95 @@ void kpcm_session_end(struct kpcm_session *session)
 	if (session->thread) {
 		kpcm_thread_end(session->thread);
 	} else {
-		if (session->info.period_ns)
-			kpcm_pacer_stop(session);
 		cpus_read_lock();
 		mutex_lock(&kpcm_lock);
-		list_del(&session->node);
-		kpcm_layout_destroy(session);
+		kpcm_pipeline_leave(session);
+		release_units(session);
 		mutex_unlock(&kpcm_lock);
 		cpus_read_unlock();
 	}
 	session_free(session);
 }
 
+/* @late_ns is time that the session should have counted, and will not. */
+static void take_base(struct kpcm_session *session, struct pcm_sample *sample,
+		      u64 late_ns)
+{
+	u32 i;
+
+	for (i = 0; i < session->info.nr_values; i++) {
+		struct pcm_value *base = &session->base[i];
+
+		*base = kpcm_sample_values(sample)[i];
+		base->expected_ns -= base->parts * late_ns;
+		if (session->events[session->values[i].event].traits &
+		    PCM_TRAIT_LEVEL)
+			base->total = 0;
+	}
+}
+
+static void subtract_base(const struct kpcm_session *session,
+			  struct pcm_sample *from, struct pcm_sample *to)
+{
+	const struct pcm_value *base = session->base,
+			       *end = base + session->info.nr_values,
+			       *value = kpcm_sample_values(from);
+	struct pcm_value *out = kpcm_sample_values(to);
+
+	for (; base < end; base++, value++, out++) {
+		kpcm_value_subtract(out, value, base);
+		out->parts = value->parts;
+	}
+}
+
+/* Takes the sample that the pipeline has just folded. */
+void kpcm_session_publish(struct kpcm_session *session, u64 tick)
+{
+	struct pcm_sample *folded = session->pipeline->sample, *sample;
+	struct kpcm_history *history = &session->history;
+	u64 seq = history->newest + 1;
+
+	if (unlikely(!session->has_base)) {
+		if (tick < session->first_tick)
+			return;
+		take_base(session, folded,
+			  folded->time_ns - session->info.start_ns);
+		session->has_base = true;
+		return;
+	}
+	sample = kpcm_history_at(history, seq);
+	*sample = *folded;
+	sample->seq = seq;
+	sample->skipped = tick - session->first_tick - seq;
+	subtract_base(session, folded, sample);
+	kpcm_history_commit(history);
+}
+
+static void read_cpus_now(struct kpcm_session *session,
+			  struct pcm_sample *sample)
+{
+	struct kpcm_pipeline *pipeline = session->pipeline;
+
+	if (!session->has_base) {
+		u64 due = kpcm_tick_at(pipeline->start_ns, pipeline->period_ns,
+				       sample->time_ns);
+
+		kpcm_fold_until(pipeline, kpcm_fold_horizon(pipeline, due));
+	}
+	kpcm_fold_now(pipeline, sample);
+	/* Before the baseline everything is zero. */
+	if (!session->has_base)
+		take_base(session, sample, 0);
+	subtract_base(session, sample, sample);
+}
+
 void kpcm_session_read_now(struct kpcm_session *session,
 			   struct pcm_sample *sample)
 {
-	mutex_lock(&session->lock);
+	struct mutex *lock = session->thread ? &session->thread_lock :
+					       &session->pipeline->lock;
+
+	mutex_lock(lock);
 	*sample = (struct pcm_sample){
 		.time_ns = ktime_get_ns(),
 		.nr_values = session->info.nr_values,
@@ -152,42 +222,6 @@ void kpcm_session_read_now(struct kpcm_session *session,
 	if (session->thread)
 		kpcm_thread_read(session, sample);
 	else
-		kpcm_fold_now(session, sample);
-	mutex_unlock(&session->lock);
-}
-
-static void meet_stranger(struct kpcm_session *session, unsigned int cpu)
-{
-	const struct kpcm_cpu *stranger = kpcm_cpu(cpu);
-	u64 now_ns = max(ktime_get_ns(), session->info.start_ns);
-	u32 i;
-
-	mutex_lock(&session->lock);
-	session->outgrown = true;
-	for (i = 0; i < session->nr_sums; i++) {
-		const struct pcm_value_info *sum = &session->values[i];
-		const struct pcm_event_info *event =
-			&session->events[sum->event];
-
-		if (stranger->leader[event->scope] != cpu ||
-		    !kpcm_unit_has_cpu(kpcm_unit_find(event->event.unit),
-				       cpu) ||
-		    (sum->scope == PCM_SCOPE_SOCKET &&
-		     sum->socket != stranger->info.socket))
-			continue;
-		session->strangers[i].count++;
-		session->strangers[i].arrivals_ns += now_ns;
-	}
-	mutex_unlock(&session->lock);
-}
-
-/* A CPU is online for the first time. Samples have no room for its values. */
-void kpcm_sessions_meet_stranger(unsigned int cpu)
-{
-	struct kpcm_session *session;
-
-	lockdep_assert_held(&kpcm_lock);
-	list_for_each_entry(session, &cpu_sessions, node)
-		if (session->everywhere)
-			meet_stranger(session, cpu);
+		read_cpus_now(session, sample);
+	mutex_unlock(lock);
 }

@@ -69,7 +69,7 @@ static void send_part(struct sender *sender, u32 id, struct pcm_sample *sample,
 		genlmsg_end(skb, head);
 }
 
-/* Runs in the work item that writes the history, so that holds still. */
+/* Under the pipeline's lock, so the history holds still. */
 static void multicast(struct kpcm_session *session)
 {
 	const struct kpcm_history *history = &session->history;

@@ -70,6 +70,18 @@ static inline void kpcm_value_extend(struct pcm_value *value, u32 status,
 	value->status = status;
 }
 
+/* All but the parts. */
+static inline void kpcm_value_subtract(struct pcm_value *out,
+				       const struct pcm_value *value,
+				       const struct pcm_value *base)
+{
+	out->total = value->total - base->total;
+	out->time_ns = value->time_ns - base->time_ns;
+	out->covered_ns = value->covered_ns - base->covered_ns;
+	out->expected_ns = value->expected_ns - base->expected_ns;
+	out->status = value->status;
+}
+
 void kpcm_tally_init(struct kpcm_tally *tally);
 void kpcm_tally_shape(struct kpcm_tally *tally, enum kpcm_tally_kind kind,
 		      unsigned int width, unsigned int rate_order);

@@ -98,8 +98,8 @@ struct kpcm_unit {
 };
 
 /*
- * Guards the topology, units, sites, counters and the list of sessions. Taken
- * inside the CPU hotplug lock, and outside a session's lock.
+ * Guards the topology, units, sites, counters and the list of pipelines. Taken
+ * inside the CPU hotplug lock, and outside a pipeline's lock.
  */
 extern struct mutex kpcm_lock;
 /* Fixed once the module has loaded. */

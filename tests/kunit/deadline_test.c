@@ -3,7 +3,7 @@
 #include <linux/smp.h>
 
 #include "feed.h"
-#include "session.h"
+#include "pipeline.h"
 #include "suites.h"
 
 #define NR_BELLS 5
@@ -26,12 +26,12 @@ struct bells {
 
 static void baseline_is_on_the_grid(struct kunit *test)
 {
-	EXPECT_U64(test, kpcm_session_baseline(1234 * MS + 1, 1000 * MS),
+	EXPECT_U64(test, kpcm_pipeline_baseline(1234 * MS + 1, 1000 * MS),
 		   1240 * MS);
-	EXPECT_U64(test, kpcm_session_baseline(1240 * MS, 1000 * MS),
+	EXPECT_U64(test, kpcm_pipeline_baseline(1240 * MS, 1000 * MS),
 		   1240 * MS);
-	EXPECT_U64(test, kpcm_session_baseline(1234 * MS, 7 * MS), 1239 * MS);
-	EXPECT_U64(test, kpcm_session_baseline(77, 0), 77);
+	EXPECT_U64(test, kpcm_pipeline_baseline(1234 * MS, 7 * MS), 1239 * MS);
+	EXPECT_U64(test, kpcm_pipeline_baseline(77, 0), 77);
 }
 
 static void ticks_count_from_the_baseline(struct kunit *test)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Queues and aggregation, on made-up CPUs with one event each. */
 #include "feed.h"
+#include "pipeline.h"
 #include "session.h"
 #include "suites.h"
 
@@ -17,21 +18,43 @@ static void *allocate(struct kunit *test, size_t size)
 	return memory;
 }
 
-static struct kpcm_session *make_session(struct kunit *test, u32 nr_cpus)
+static struct kpcm_session *
+add_session(struct kunit *test, struct kpcm_pipeline *pipeline, u64 first_tick)
 {
+	static struct pcm_event_info event;
 	struct kpcm_session *session = allocate(test, sizeof(*session));
-	u32 cpu;
+	u32 nr_values = pipeline->nr_values;
 
-	mutex_init(&session->lock);
-	session->info.period_ns = PERIOD;
-	session->info.nr_values = FIRST_OWN + nr_cpus;
-	session->nr_sums = FIRST_OWN;
-	session->nr_feeds = nr_cpus;
-	session->feeds = allocate(test, nr_cpus * sizeof(*session->feeds));
+	session->pipeline = pipeline;
+	session->first_tick = first_tick;
+	session->has_base = !first_tick;
+	session->info.start_ns = first_tick * PERIOD;
+	session->info.nr_values = nr_values;
+	session->events = &event;
+	session->values = allocate(test, nr_values * sizeof(*session->values));
+	session->base = allocate(test, nr_values * sizeof(*session->base));
 	session->history.mask = DEPTH - 1;
-	session->history.sample_size = kpcm_sample_size(FIRST_OWN + nr_cpus);
+	session->history.sample_size = kpcm_sample_size(nr_values);
 	session->history.samples =
 		allocate(test, DEPTH * session->history.sample_size);
+	list_add_tail(&session->node, &pipeline->sessions);
+	return session;
+}
+
+static struct kpcm_session *make_session(struct kunit *test, u32 nr_cpus)
+{
+	struct kpcm_pipeline *pipeline = allocate(test, sizeof(*pipeline));
+	u32 cpu;
+
+	mutex_init(&pipeline->lock);
+	INIT_LIST_HEAD(&pipeline->sessions);
+	pipeline->period_ns = PERIOD;
+	pipeline->nr_values = FIRST_OWN + nr_cpus;
+	pipeline->nr_sums = FIRST_OWN;
+	pipeline->nr_feeds = nr_cpus;
+	pipeline->feeds = allocate(test, nr_cpus * sizeof(*pipeline->feeds));
+	pipeline->sample =
+		allocate(test, kpcm_sample_size(pipeline->nr_values));
 
 	for (cpu = 0; cpu < nr_cpus; cpu++) {
 		struct kpcm_feed *feed =
@@ -44,15 +67,15 @@ static struct kpcm_session *make_session(struct kunit *test, u32 nr_cpus)
 		feed->queue.record_size = kpcm_record_size(1);
 		feed->queue.records =
 			allocate(test, DEPTH * kpcm_record_size(1));
-		session->feeds[cpu] = feed;
+		pipeline->feeds[cpu] = feed;
 	}
-	return session;
+	return add_session(test, pipeline, 0);
 }
 
 static struct kpcm_record *push(struct kpcm_session *session, u32 cpu, u64 tick,
 				u64 total)
 {
-	struct kpcm_queue *queue = &session->feeds[cpu]->queue;
+	struct kpcm_queue *queue = &session->pipeline->feeds[cpu]->queue;
 	struct kpcm_record *record = kpcm_queue_reserve(queue);
 	u64 time_ns = tick * PERIOD;
 
@@ -67,9 +90,9 @@ static struct kpcm_record *push(struct kpcm_session *session, u32 cpu, u64 tick,
 
 static struct pcm_sample *fold(struct kpcm_session *session, u64 tick)
 {
-	mutex_lock(&session->lock);
-	kpcm_fold_until(session, tick);
-	mutex_unlock(&session->lock);
+	mutex_lock(&session->pipeline->lock);
+	kpcm_fold_until(session->pipeline, tick);
+	mutex_unlock(&session->pipeline->lock);
 	return kpcm_history_at(&session->history, session->history.newest);
 }
 
@@ -85,7 +108,7 @@ static void sums_sockets_and_the_system(struct kunit *test)
 
 		for (cpu = 0; cpu < sizes[i]; cpu++)
 			push(session, cpu, 1, cpu + 1);
-		EXPECT_U64(test, kpcm_fold_horizon(session, 5), 1);
+		EXPECT_U64(test, kpcm_fold_horizon(session->pipeline, 5), 1);
 		values = kpcm_sample_values(fold(session, 1));
 		EXPECT_U64(test, values[0].total, half * (2 * half + 1));
 		EXPECT_U64(test, values[0].parts, 2 * half);
@@ -102,7 +125,7 @@ static void a_late_cpu_catches_up(struct kunit *test)
 	struct pcm_sample *sample;
 
 	push(session, 0, 1, 10);
-	EXPECT_U64(test, kpcm_fold_horizon(session, 1), 0);
+	EXPECT_U64(test, kpcm_fold_horizon(session->pipeline, 1), 0);
 	sample = fold(session, 1);
 	EXPECT_U64(test, sample->flags, PCM_SAMPLE_PARTIAL);
 	EXPECT_U64(test, kpcm_sample_values(sample)->status, PCM_STATUS_LATE);
@@ -137,9 +160,9 @@ static void absences_differ_in_coverage(struct kunit *test)
 
 	push(session, 0, 1, 10)->absence = PCM_STATUS_OFFLINE;
 	push(session, 1, 1, 20)->absence = PCM_STATUS_EXCLUDED;
-	session->feeds[0]->cpu = -1;
-	session->feeds[1]->cpu = -1;
-	EXPECT_U64(test, kpcm_fold_horizon(session, 4), 4);
+	session->pipeline->feeds[0]->cpu = -1;
+	session->pipeline->feeds[1]->cpu = -1;
+	EXPECT_U64(test, kpcm_fold_horizon(session->pipeline, 4), 4);
 	values = kpcm_sample_values(fold(session, 4));
 	EXPECT_U64(test, session->history.newest, 4);
 	EXPECT_U64(test, values[0].total, 30);
@@ -154,7 +177,7 @@ static void levels_take_the_highest_live_reading(struct kunit *test)
 	u32 cpu;
 
 	for (cpu = 0; cpu < 3; cpu++)
-		session->feeds[cpu]->slots[0].level = true;
+		session->pipeline->feeds[cpu]->slots[0].level = true;
 	push(session, 0, 1, 61);
 	push(session, 1, 1, 48);
 	push(session, 2, 1, 99)->absence = PCM_STATUS_OFFLINE;
@@ -191,6 +214,31 @@ static void history_tells_what_was_overwritten(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, kpcm_history_intact(history, 13));
 }
 
+static void a_later_session_counts_from_its_own_baseline(struct kunit *test)
+{
+	struct kpcm_session *first = make_session(test, 1);
+	struct kpcm_session *second = add_session(test, first->pipeline, 2);
+	struct kpcm_session *unlucky = add_session(test, first->pipeline, 3);
+	struct pcm_sample *sample;
+
+	push(first, 0, 1, 10);
+	push(first, 0, 2, 25);
+	push(first, 0, 4, 70);
+	push(first, 0, 5, 100);
+	sample = fold(second, 5);
+	EXPECT_U64(test, sample->seq, 2);
+	EXPECT_U64(test, sample->skipped, 1);
+	EXPECT_U64(test, kpcm_sample_values(sample)->total, 75);
+	EXPECT_U64(test, kpcm_sample_values(sample)->covered_ns, 3 * PERIOD);
+	EXPECT_U64(test, kpcm_sample_values(fold(first, 5))->total, 100);
+
+	/* Nobody served its baseline, so it admits to a period missed. */
+	sample = fold(unlucky, 5);
+	EXPECT_U64(test, kpcm_sample_values(sample)->total, 30);
+	EXPECT_U64(test, kpcm_sample_values(sample)->covered_ns, PERIOD);
+	EXPECT_U64(test, kpcm_sample_values(sample)->expected_ns, 2 * PERIOD);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(sums_sockets_and_the_system),
 	KUNIT_CASE(a_late_cpu_catches_up),
@@ -199,6 +247,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(levels_take_the_highest_live_reading),
 	KUNIT_CASE(a_full_queue_loses_detail_not_counts),
 	KUNIT_CASE(history_tells_what_was_overwritten),
+	KUNIT_CASE(a_later_session_counts_from_its_own_baseline),
 	{}
 };
 

@@ -87,6 +87,12 @@ static void ten_sessions_read_a_register_once_a_tick(struct kunit *test)
 		sessions[i] = start(0, 1);
 		KUNIT_ASSERT_NOT_ERR_OR_NULL(test, sessions[i]);
 	}
+	KUNIT_EXPECT_PTR_EQ(test, sessions[0]->pipeline, sessions[9]->pipeline);
+	/* The pipeline outlives the session that started it. */
+	kpcm_session_end(sessions[0]);
+	sessions[0] = start(0, 2);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, sessions[0]);
+	KUNIT_EXPECT_PTR_NE(test, sessions[0]->pipeline, sessions[9]->pipeline);
 	history = &sessions[9]->history;
 	for (i = 0; i < 1000 && kpcm_history_newest(history) < 50; i++)
 		msleep(20);

@@ -2,6 +2,7 @@
 /* A private copy of the module's core, with no real unit, and its tests. */
 #include <linux/module.h>
 
+#include "pipeline.h"
 #include "sampler.h"
 #include "session.h"
 #include "suites.h"
