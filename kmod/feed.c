@@ -5,6 +5,7 @@
 #include <linux/smp.h>
 
 #include "counter.h"
+#include "cpu/processor.h"
 #include "feed.h"
 #include "pipeline.h"
 #include "site.h"
@@ -35,22 +36,65 @@ static void take_baseline(struct kpcm_feed *feed,
 	}
 }
 
-static void write_record(const struct kpcm_feed *feed,
-			 const struct kpcm_clock *clock,
-			 struct kpcm_record *record)
+static struct kpcm_record *newest_record(const struct kpcm_feed *feed)
+{
+	return kpcm_queue_at(&feed->queue, feed->queue.newest);
+}
+
+/*
+ * The fold has taken the ticks slept through as covered, by its own clock.
+ * perf's clock drifts from that, and a counter may turn out to be lost: move the
+ * bases, so that no time falls and only the time since is in doubt.
+ */
+static noinline void settle_sleep(struct kpcm_feed *feed,
+				  const struct kpcm_clock *clock)
+{
+	const struct kpcm_record *last = newest_record(feed);
+	u64 elapsed_ns = clock->now_ns - last->time_ns;
+	s64 awake_ns = clock->now_ns - feed->start_ns -
+		       last->still_until * feed->period_ns;
+	unsigned int i;
+
+	for (i = 0; i < feed->nr_slots; i++) {
+		struct kpcm_slot *slot = &feed->slots[i];
+		struct pcm_value since;
+		s64 missed_ns;
+
+		kpcm_counter_refresh(slot->counter, clock);
+		kpcm_value_subtract(&since, &slot->counter->tally.value,
+				    &slot->base);
+		kpcm_value_subtract(&since, &since, &last->values[i]);
+		missed_ns = clamp_t(s64, since.expected_ns - since.covered_ns,
+				    0, awake_ns);
+		slot->base.expected_ns += since.expected_ns - elapsed_ns;
+		slot->base.covered_ns +=
+			since.covered_ns - (elapsed_ns - missed_ns);
+	}
+	feed->woke = false;
+}
+
+/* Returns the values' statuses, joined. */
+static u32 write_record(struct kpcm_feed *feed, const struct kpcm_clock *clock,
+			struct kpcm_record *record)
 {
 	const struct kpcm_slot *slot, *end = feed->slots + feed->nr_slots;
 	struct pcm_value *out = record->values;
+	u32 status = 0;
 
+	if (unlikely(feed->woke))
+		settle_sleep(feed, clock);
 	record->tick = feed->tick;
 	record->time_ns = clock->now_ns;
+	record->still_until = 0;
 	record->absence = 0;
 	for (slot = feed->slots; slot < end; slot++, out++) {
 		struct kpcm_counter *counter = slot->counter;
 
 		kpcm_counter_refresh(counter, clock);
 		kpcm_value_subtract(out, &counter->tally.value, &slot->base);
+		status |= out->status;
 	}
+	return status;
 }
 
 static u64 feed_expire(struct kpcm_deadline *deadline,
@@ -70,17 +114,48 @@ static u64 feed_expire(struct kpcm_deadline *deadline,
 	if (unlikely(is_baseline)) {
 		take_baseline(feed, clock);
 	} else if (likely(record)) {
-		write_record(feed, clock, record);
+		if (!write_record(feed, clock, record) && feed->halts)
+			deadline->parkable_round = clock->round;
 		kpcm_queue_commit(&feed->queue);
 	}
 	feed->tick++;
 	return tick_time(feed);
 }
 
+static void feed_park(struct kpcm_deadline *deadline)
+{
+	struct kpcm_feed *feed =
+		container_of(deadline, struct kpcm_feed, deadline);
+
+	WRITE_ONCE(newest_record(feed)->still_until, U64_MAX);
+}
+
+static u64 feed_unpark(struct kpcm_deadline *deadline, u64 now_ns)
+{
+	struct kpcm_feed *feed =
+		container_of(deadline, struct kpcm_feed, deadline);
+	u64 tick = kpcm_tick_at(feed->start_ns, feed->period_ns, now_ns);
+
+	WRITE_ONCE(newest_record(feed)->still_until, tick);
+	feed->woke = tick >= feed->tick;
+	feed->tick = max(feed->tick, tick + 1);
+	return tick_time(feed);
+}
+
+/* The pipeline's lock keeps the fold away, so a full queue can be written to. */
+static void force_record(struct kpcm_feed *feed, const struct kpcm_clock *clock)
+{
+	struct kpcm_record *record = kpcm_queue_reserve(&feed->queue);
+
+	write_record(feed, clock, record ?: newest_record(feed));
+	if (record)
+		kpcm_queue_commit(&feed->queue);
+}
+
 /* A domain that was absent at the baseline has been so until now. */
 static void backdate_baseline(struct kpcm_feed *feed, u64 now_ns)
 {
-	u32 absence = kpcm_queue_at(&feed->queue, feed->queue.newest)->absence;
+	u32 absence = newest_record(feed)->absence;
 	unsigned int i;
 
 	if (absence)
@@ -93,7 +168,6 @@ static void resume_here(void *data)
 {
 	struct kpcm_feed *feed = data;
 	struct kpcm_clock clock;
-	unsigned int i;
 
 	kpcm_clock_start(&clock);
 	if (clock.now_ns >= feed->start_ns) {
@@ -101,11 +175,14 @@ static void resume_here(void *data)
 			take_baseline(feed, &clock);
 			backdate_baseline(feed, clock.now_ns);
 		}
-		/* Counters that were closed count from this reading. */
-		for (i = 0; i < feed->nr_slots; i++)
-			kpcm_counter_refresh(feed->slots[i].counter, &clock);
-		feed->tick = 1 + kpcm_tick_at(feed->start_ns, feed->period_ns,
-					      clock.now_ns);
+		/*
+		 * Counters that were closed count from this reading. It ends the
+		 * absence, so a first tick that is late shows as late.
+		 */
+		feed->tick = kpcm_tick_at(feed->start_ns, feed->period_ns,
+					  clock.now_ns);
+		force_record(feed, &clock);
+		feed->tick++;
 	}
 	if (feed->period_ns)
 		kpcm_deadline_add(&feed->deadline, tick_time(feed));
@@ -127,20 +204,16 @@ static void stop_here(void *data)
 		kpcm_deadline_remove(&feed->deadline);
 }
 
-/* The pipeline's lock keeps the fold away, so a full queue can be written to. */
 static void pause_here(void *data)
 {
 	struct kpcm_feed *feed = data;
-	struct kpcm_queue *queue = &feed->queue;
 	struct kpcm_clock clock;
 
 	stop_here(feed);
 	if (!feed->tick)
 		return;
-	if (kpcm_queue_reserve(queue))
-		kpcm_queue_commit(queue);
 	kpcm_clock_start(&clock);
-	write_record(feed, &clock, kpcm_queue_at(queue, queue->newest));
+	force_record(feed, &clock);
 }
 
 /* Leaves a last record, which stands in for the feed until it resumes. */
@@ -148,13 +221,24 @@ void kpcm_feed_pause(struct kpcm_feed *feed, u32 absence)
 {
 	mutex_lock(&feed->pipeline->lock);
 	smp_call_function_single(feed->cpu, pause_here, feed, true);
-	kpcm_queue_at(&feed->queue, feed->queue.newest)->absence = absence;
+	newest_record(feed)->absence = absence;
 	feed->cpu = -1;
 	mutex_unlock(&feed->pipeline->lock);
 }
 
+/*
+ * A session that joins gets one interval that every CPU measures. A count that
+ * has never moved would look like a counter that does not work.
+ */
+void kpcm_feed_wake(const struct kpcm_feed *feed)
+{
+	if (feed->halts && feed->cpu >= 0)
+		smp_call_function_single(feed->cpu, kpcm_sampler_wake, NULL,
+					 true);
+}
+
 struct fresh_read {
-	const struct kpcm_feed *feed;
+	struct kpcm_feed *feed;
 	struct kpcm_record *record;
 };
 
@@ -167,6 +251,7 @@ static void read_here(void *data)
 		read->record = NULL;
 		return;
 	}
+	kpcm_sampler_wake(NULL);
 	kpcm_clock_start(&clock);
 	write_record(read->feed, &clock, read->record);
 }
@@ -185,12 +270,24 @@ const struct kpcm_record *kpcm_feed_read_now(struct kpcm_feed *feed,
 					   kpcm_queue_newest(&feed->queue));
 }
 
+static bool halts(const struct kpcm_feed *feed)
+{
+	unsigned int i;
+
+	for (i = 0; i < feed->nr_slots; i++)
+		if (!kpcm_processor_halts(&feed->site->unit->spec,
+					  feed->slots[i].counter->code.config))
+			return false;
+	return true;
+}
+
 void kpcm_feed_start(struct kpcm_feed *feed)
 {
 	struct kpcm_record *zeros = kpcm_queue_at(&feed->queue, 0);
 
 	feed->start_ns = feed->pipeline->start_ns;
 	feed->period_ns = feed->pipeline->period_ns;
+	feed->halts = feed->site && halts(feed);
 	zeros->time_ns = feed->start_ns;
 	if (!feed->site)
 		zeros->absence = PCM_STATUS_EXCLUDED;
@@ -237,6 +334,8 @@ struct kpcm_feed *kpcm_feed_create(struct kpcm_pipeline *pipeline,
 	if (!feed)
 		return NULL;
 	feed->deadline.expire = feed_expire;
+	feed->deadline.park = feed_park;
+	feed->deadline.unpark = feed_unpark;
 	feed->cpu = -1;
 	feed->leader = leader;
 	feed->pipeline = pipeline;

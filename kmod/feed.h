@@ -42,6 +42,8 @@ struct kpcm_slot {
  * @period_ns: the pipeline's; 0 on demand
  * @queue: to the fold
  * @nr_slots: length of @slots, and of each record
+ * @halts: its counters all stand still while the CPU is halted
+ * @woke: it has slept through ticks since its newest record
  * @totals_only: its slots are all counts that go only to the system's sums
  * @cpu: where it runs; -1 while paused. Changed under both kpcm_lock and the
  *	pipeline's lock
@@ -58,6 +60,8 @@ struct kpcm_feed {
 	u64 period_ns;
 	struct kpcm_queue queue;
 	unsigned int nr_slots;
+	bool halts;
+	bool woke;
 	bool totals_only;
 	int cpu;
 	unsigned int leader;
@@ -79,6 +83,7 @@ struct kpcm_feed *kpcm_feed_create(struct kpcm_pipeline *pipeline,
 int kpcm_feed_alloc_queue(struct kpcm_feed *feed, unsigned int depth);
 bool kpcm_feed_is_twin(const struct kpcm_feed *a, const struct kpcm_feed *b);
 void kpcm_feed_start(struct kpcm_feed *feed);
+void kpcm_feed_wake(const struct kpcm_feed *feed);
 void kpcm_feed_pause(struct kpcm_feed *feed, u32 absence);
 void kpcm_feed_resume(struct kpcm_feed *feed);
 void kpcm_feed_destroy(struct kpcm_feed *feed);

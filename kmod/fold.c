@@ -46,43 +46,80 @@ static __always_inline void add_slot(struct pcm_value *values,
 	}
 }
 
+static __always_inline struct pcm_value stand_still(struct pcm_value value,
+						    u64 still_ns)
+{
+	value.time_ns += still_ns;
+	value.covered_ns += still_ns;
+	value.expected_ns += still_ns;
+	return value;
+}
+
+static u64 time_from(const struct kpcm_record *record, u64 time_ns)
+{
+	return max_t(s64, time_ns - record->time_ns, 0);
+}
+
 /* Stretches a record that is older than the sample, for the given reason. */
 static noinline void add_stale(struct pcm_sample *sample,
 			       const struct kpcm_feed *feed,
-			       const struct kpcm_record *record, u32 absence)
+			       const struct kpcm_record *record, u64 still_ns,
+			       u32 absence)
 {
-	u64 gap_ns = max_t(s64, sample->time_ns - record->time_ns, 0);
+	u64 gap_ns = time_from(record, sample->time_ns) - still_ns;
 	unsigned int i;
 
 	if (absence == PCM_STATUS_LATE)
 		sample->flags |= PCM_SAMPLE_PARTIAL;
 	for (i = 0; i < feed->nr_slots; i++) {
-		struct pcm_value part = record->values[i];
+		struct pcm_value part =
+			stand_still(record->values[i], still_ns);
 
 		kpcm_value_extend(&part, absence, gap_ns);
 		add_slot(kpcm_sample_values(sample), &feed->slots[i], &part);
 	}
 }
 
+/* A record, and the time since then for which its CPU was parked. */
 static __always_inline void add_record(struct pcm_sample *sample,
 				       const struct kpcm_feed *feed,
 				       const struct kpcm_record *record,
-				       u32 absence)
+				       u64 still_ns)
 {
-	const struct kpcm_slot *slot, *end = feed->slots + feed->nr_slots;
-	struct pcm_value *values = kpcm_sample_values(sample);
-	const struct pcm_value *part = record->values;
+	const struct kpcm_slot *slot = feed->slots,
+			       *end = slot + feed->nr_slots;
+	struct pcm_value *values = kpcm_sample_values(sample), part;
+	const struct pcm_value *value = record->values;
 
-	if (unlikely(absence)) {
-		add_stale(sample, feed, record, absence);
+	if (feed->totals_only) {
+		for (; slot < end; slot++) {
+			part = stand_still(*value++, still_ns);
+			add_part(&values[slot->system], &part, false);
+		}
 		return;
 	}
-	if (feed->totals_only)
-		for (slot = feed->slots; slot < end; slot++, part++)
-			add_part(&values[slot->system], part, false);
+	for (; slot < end; slot++) {
+		part = stand_still(*value++, still_ns);
+		add_slot(values, slot, &part);
+	}
+}
+
+/* A feed that has no record of the tick. Returns whether it answers even so. */
+static noinline bool add_silent(struct pcm_sample *sample,
+				const struct kpcm_feed *feed,
+				const struct kpcm_record *record, u64 tick)
+{
+	const struct kpcm_pipeline *pipeline = feed->pipeline;
+	u64 until = min(READ_ONCE(record->still_until), tick);
+	u64 still_ns = time_from(record, pipeline->start_ns +
+						 until * pipeline->period_ns);
+
+	if (until == tick)
+		add_record(sample, feed, record, still_ns);
 	else
-		for (slot = feed->slots; slot < end; slot++, part++)
-			add_slot(values, slot, part);
+		add_stale(sample, feed, record, still_ns,
+			  record->absence ?: PCM_STATUS_LATE);
+	return until == tick;
 }
 
 static void add_strangers(const struct kpcm_pipeline *pipeline,
@@ -124,13 +161,13 @@ static u64 fold_tick(struct kpcm_pipeline *pipeline, u64 tick)
 		struct kpcm_feed *feed = pipeline->feeds[i];
 		const struct kpcm_record *record =
 			kpcm_queue_take(&feed->queue, tick, &next_tick);
-		u32 absence = record->absence;
 
-		if (likely(!absence && record->tick == tick))
+		if (likely(!record->absence && record->tick == tick)) {
+			add_record(sample, feed, record, 0);
 			served = true;
-		else if (!absence)
-			absence = PCM_STATUS_LATE;
-		add_record(sample, feed, record, absence);
+		} else {
+			served |= add_silent(sample, feed, record, tick);
+		}
 	}
 	if (!served && sample->flags & PCM_SAMPLE_PARTIAL)
 		return next_tick;
@@ -151,11 +188,12 @@ u64 kpcm_fold_horizon(const struct kpcm_pipeline *pipeline, u64 tick)
 	for (i = 0; i < pipeline->nr_feeds; i++) {
 		const struct kpcm_feed *feed = pipeline->feeds[i];
 		const struct kpcm_queue *queue = &feed->queue;
+		const struct kpcm_record *record =
+			kpcm_queue_at(queue, kpcm_queue_newest(queue));
 
 		if (feed->cpu >= 0)
-			tick = min(tick, kpcm_queue_at(queue,
-						       kpcm_queue_newest(queue))
-						 ->tick);
+			tick = min(tick, max(record->tick,
+					     READ_ONCE(record->still_until)));
 	}
 	return tick;
 }
@@ -182,7 +220,10 @@ void kpcm_fold_now(struct kpcm_pipeline *pipeline, struct pcm_sample *sample)
 		const struct kpcm_record *record =
 			kpcm_feed_read_now(feed, pipeline->room);
 
-		add_record(sample, feed, record, record->absence);
+		if (record->absence)
+			add_stale(sample, feed, record, 0, record->absence);
+		else
+			add_record(sample, feed, record, 0);
 		cond_resched();
 	}
 	add_strangers(pipeline, sample);

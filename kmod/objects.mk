@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # All of the module but its entry points, which the KUnit module replaces.
 
-kpcm-parts := buffers counter feed fold hotplug layout pacer pipeline query \
-	quota request sampler session site tally thread topology unit \
+kpcm-parts := buffers counter feed fold hotplug layout pacer parking pipeline \
+	query quota request sampler session site tally thread topology unit \
 	engine/bank engine/direct engine/free engine/pmus engine/shared
 ifdef CONFIG_X86
 kpcm-parts += engine/audit engine/direct_core engine/direct_uncore \

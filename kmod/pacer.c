@@ -8,6 +8,7 @@
 
 #include "compat.h"
 #include "feed.h"
+#include "parking.h"
 #include "pipeline.h"
 #include "session.h"
 #include "topology.h"
@@ -97,6 +98,7 @@ static void pacer_work(struct work_struct *work)
 		hrtimer_start(&pacer->timer, advance(pipeline, now_ns),
 			      HRTIMER_MODE_ABS);
 	mutex_unlock(&pipeline->lock);
+	kpcm_parking_consider();
 }
 
 /* Hotplug may have pushed the timer to an isolated CPU. */
@@ -125,6 +127,7 @@ void kpcm_pacer_start(struct kpcm_pipeline *pipeline)
 	hrtimer_setup(&pacer->timer, pacer_expire, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_ABS);
 	INIT_WORK(&pacer->work, pacer_work);
+	kpcm_parking_get();
 	queue_fold(pacer);
 }
 
@@ -135,6 +138,7 @@ void kpcm_pacer_stop(struct kpcm_pipeline *pipeline)
 	mutex_unlock(&pipeline->lock);
 	hrtimer_cancel(&pipeline->pacer.timer);
 	cancel_work_sync(&pipeline->pacer.work);
+	kpcm_parking_put();
 }
 
 int kpcm_pacer_init(void)
@@ -147,4 +151,5 @@ int kpcm_pacer_init(void)
 void kpcm_pacer_exit(void)
 {
 	destroy_workqueue(fold_queue);
+	kpcm_parking_exit();
 }

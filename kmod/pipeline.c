@@ -108,6 +108,7 @@ static void start(struct kpcm_pipeline *pipeline)
 void kpcm_pipeline_join(struct kpcm_session *session)
 {
 	struct kpcm_pipeline *own = session->pipeline, *pipeline;
+	u32 i;
 
 	lockdep_assert_held(&kpcm_lock);
 	own->start_ns = kpcm_pipeline_baseline(ktime_get_ns(), own->period_ns);
@@ -124,10 +125,13 @@ void kpcm_pipeline_join(struct kpcm_session *session)
 	list_add_tail(&session->node, &pipeline->sessions);
 	mutex_unlock(&pipeline->lock);
 
-	if (pipeline == own)
+	if (pipeline == own) {
 		start(own);
-	else
-		kpcm_pipeline_destroy(own);
+		return;
+	}
+	kpcm_pipeline_destroy(own);
+	for (i = 0; i < pipeline->nr_feeds; i++)
+		kpcm_feed_wake(pipeline->feeds[i]);
 }
 
 /* The session's owner hears no more once this returns. */

@@ -14,12 +14,15 @@
  * struct kpcm_record - a feed's values since the baseline
  * @tick: that it belongs to
  * @time_ns: when it was read
+ * @still_until: the CPU is parked up to this tick; U64_MAX until it wakes. The
+ *	writer may change it for as long as the record is the newest
  * @absence: if not 0, why no more records follow for now
  * @values: one for each of the feed's slots
  */
 struct kpcm_record {
 	u64 tick;
 	u64 time_ns;
+	u64 still_until;
 	u32 absence;
 	struct pcm_value values[];
 };

@@ -56,6 +56,12 @@ bool kpcm_cpu_is_isolated(unsigned int cpu)
 	return isolated;
 }
 
+bool kpcm_any_cpu_is_isolated(void)
+{
+	return housekeeping_enabled(HK_TYPE_TIMER) ||
+	       housekeeping_enabled(HK_TYPE_DOMAIN);
+}
+
 /* A usable CPU of a domain, if possible one that is not isolated; or -1. */
 int kpcm_pick_cpu(unsigned int leader, enum pcm_scope scope)
 {

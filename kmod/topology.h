@@ -28,6 +28,7 @@ const struct kpcm_cpu *kpcm_cpu(unsigned int cpu);
 unsigned int kpcm_nr_sockets(void);
 unsigned int kpcm_die_number(unsigned int cpu);
 bool kpcm_cpu_is_isolated(unsigned int cpu);
+bool kpcm_any_cpu_is_isolated(void);
 int kpcm_pick_cpu(unsigned int leader, enum pcm_scope scope);
 int kpcm_topology_add(const struct pcm_cpu_info *info);
 int kpcm_topology_add_this_cpu(unsigned int cpu);

@@ -52,3 +52,14 @@ bool kpcm_processor_counts(const struct kpcm_unit_spec *spec,
 	return code >= ARMV8_PMUV3_MAX_COMMON_EVENTS ||
 	       test_bit(code, pmu->pmceid_ext_bitmap);
 }
+
+/* Whether a core counts while it waits for an interrupt is left to its maker. */
+bool kpcm_processor_halts(const struct kpcm_unit_spec *spec, u64 config)
+{
+	return false;
+}
+
+int kpcm_processor_read_unhalted(u64 *cycles)
+{
+	return -EOPNOTSUPP;
+}

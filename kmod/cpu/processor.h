@@ -20,4 +20,12 @@ u32 kpcm_processor_tsc_khz(void);
 bool kpcm_processor_counts(const struct kpcm_unit_spec *spec,
 			   const struct perf_event *event);
 
+/* Whether an event stands still while its CPU is halted. */
+bool kpcm_processor_halts(const struct kpcm_unit_spec *spec, u64 config);
+/*
+ * The calling CPU's cycles while not halted, at the TSC's rate. Fails where
+ * there is no such count, or where idle CPUs must not park.
+ */
+int kpcm_processor_read_unhalted(u64 *cycles);
+
 #endif

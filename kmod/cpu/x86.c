@@ -2,9 +2,11 @@
 /* What x86 processors of any make and model have. */
 #include <asm/cpufeature.h>
 #include <asm/msr-index.h>
+#include <asm/msr.h>
 #include <asm/tsc.h>
 #include <linux/perf_event.h>
 
+#include "compat.h"
 #include "x86.h"
 
 #define HYBRID_LEAF 0x1a
@@ -106,4 +108,23 @@ bool kpcm_processor_counts(const struct kpcm_unit_spec *spec,
 		return false;
 	return spec->flags & (KPCM_UNIT_CORE | KPCM_UNIT_PASSIVE) ||
 	       config <= KPCM_FIXED_CLOCK || !(config & ~event->hw.config);
+}
+
+bool kpcm_processor_halts(const struct kpcm_unit_spec *spec, u64 config)
+{
+	if (spec->registers == thread_registers)
+		return config != PCM_MSR_TSC && config != PCM_MSR_SMI;
+	return spec->flags & KPCM_UNIT_CORE &&
+	       !(config & ARCH_PERFMON_EVENTSEL_ANY);
+}
+
+/* Without ARAT, idle has taken the local timer away before it is traced. */
+int kpcm_processor_read_unhalted(u64 *cycles)
+{
+	if (!boot_cpu_has(X86_FEATURE_APERFMPERF) ||
+	    !boot_cpu_has(X86_FEATURE_ARAT) ||
+	    rdmsrq_safe(MSR_IA32_MPERF, cycles))
+		return -EOPNOTSUPP;
+	/* Hypervisors answer 0 for what they do not pass through. */
+	return *cycles ? 0 : -ENODATA;
 }

@@ -60,6 +60,7 @@ static struct kpcm_session *make_session(struct kunit *test, u32 nr_cpus)
 		struct kpcm_feed *feed =
 			allocate(test, struct_size(feed, slots, 1));
 
+		feed->pipeline = pipeline;
 		feed->nr_slots = 1;
 		feed->slots[0].socket = 1 + cpu % SOCKETS;
 		feed->slots[0].own = FIRST_OWN + cpu;
@@ -171,6 +172,31 @@ static void absences_differ_in_coverage(struct kunit *test)
 	EXPECT_U64(test, values[2].covered_ns, PERIOD);
 }
 
+static void a_parked_cpu_is_covered_until_it_wakes(struct kunit *test)
+{
+	struct kpcm_session *session = make_session(test, 2);
+	struct kpcm_record *last = push(session, 1, 1, 20);
+	struct pcm_value *parked;
+
+	last->still_until = U64_MAX;
+	push(session, 0, 1, 10)->still_until = U64_MAX;
+	EXPECT_U64(test, kpcm_fold_horizon(session->pipeline, 900), 900);
+	EXPECT_U64(test, fold(session, 900)->flags, 0);
+	parked = &kpcm_sample_values(fold(session, 900))[FIRST_OWN + 1];
+	EXPECT_U64(test, session->history.newest, 900);
+	EXPECT_U64(test, parked->total, 20);
+	EXPECT_U64(test, parked->covered_ns, 900 * PERIOD);
+
+	/* It wakes, and is late for the next tick: no time may fall. */
+	last->still_until = 901;
+	EXPECT_U64(test, kpcm_fold_horizon(session->pipeline, 902), 901);
+	parked = &kpcm_sample_values(fold(session, 902))[FIRST_OWN + 1];
+	EXPECT_U64(test, parked->status, PCM_STATUS_LATE);
+	EXPECT_U64(test, parked->time_ns, 901 * PERIOD);
+	EXPECT_U64(test, parked->covered_ns, 901 * PERIOD);
+	EXPECT_U64(test, parked->expected_ns, 902 * PERIOD);
+}
+
 static void levels_take_the_highest_live_reading(struct kunit *test)
 {
 	struct kpcm_session *session = make_session(test, 3);
@@ -244,6 +270,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_late_cpu_catches_up),
 	KUNIT_CASE(counts_ticks_that_nobody_served),
 	KUNIT_CASE(absences_differ_in_coverage),
+	KUNIT_CASE(a_parked_cpu_is_covered_until_it_wakes),
 	KUNIT_CASE(levels_take_the_highest_live_reading),
 	KUNIT_CASE(a_full_queue_loses_detail_not_counts),
 	KUNIT_CASE(history_tells_what_was_overwritten),
