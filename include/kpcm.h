@@ -100,9 +100,7 @@ struct kpcm_info {
 	const char *module_version; /* NULL without the module */
 	const char *module_table; /* likewise */
 	unsigned int nr_sessions; /* the module's, when it was opened */
-	unsigned int nr_cpus;
-	unsigned int nr_cores;
-	unsigned int nr_sockets;
+	unsigned int nr_cpus, nr_cores, nr_sockets;
 	bool hypervisor;
 	bool architectural_only; /* it passes on no event of the model */
 };
@@ -302,8 +300,7 @@ struct kpcm_column {
 struct kpcm_row {
 	char name[64]; /* "system", "socket0", "cpu3", "socket0/uncore_imc_3" */
 	enum kpcm_scope scope;
-	unsigned int socket;
-	unsigned int die;
+	unsigned int socket, die; /* dies count from 0 in each socket */
 	unsigned int cpu; /* the lowest of a core, or of a box's domain */
 	unsigned int box;
 	const struct kpcm_unit *unit; /* of a box; else NULL */

@@ -20,6 +20,7 @@ enum box_type {
 	TYPE_IMC,
 	TYPE_M2M,
 	TYPE_UPI,
+	TYPE_HBM = 14,
 	TYPE_B2CMI = 16,
 };
 
@@ -122,6 +123,8 @@ static const struct kpcm_unit_spec common_uncore[] = {
 
 static const struct kpcm_unit_spec sapphire_uncore[] = {
 	{ DISCOVERED("uncore_m2m", TYPE_M2M, WIDE_EVENT_BITS, &plain) },
+	{ DISCOVERED("uncore_hbm", TYPE_HBM, KPCM_EVENT_BITS, &plain) },
+	{ KPCM_PERF_BOXES("uncore_cxlcm", KPCM_EVENT_BITS) },
 	{ KPCM_BOXES("uncore_upi", 4, 4, WIDE_EVENT_BITS, &upi),
 	  KPCM_IN_PCI(&upi_place), .perf_works = perf_finds_upi_links },
 	{ KPCM_BOXES("uncore_ubox", 1, 2, KPCM_UBOX_BITS, &ubox),

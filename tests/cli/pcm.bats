@@ -35,7 +35,7 @@ refuses() {
 	refuses 'the delay must be' pcm-memory 3601
 	refuses 'a command must follow' pcm-power --
 	refuses 'at most twice' pcm-memory -rank=1 -rank=2 -rank=3
-	refuses 'no profile 4' pcm-power -p 4
+	refuses 'from 0 to 8' pcm-power -p 9
 	refuses 'unknown option -csv' pcm-latency -csv
 	refuses "not '5x'" pcm-bw-histogram 5x
 	refuses "does not take 'numa'" pcm-daemon -p 1 -c numa

@@ -23,6 +23,11 @@ cloud() {
 	kernel_options=nmi_watchdog=0 default_sockets=1
 }
 
+# QEMU cannot run a transaction, so the C library must not try one.
+tsx() {
+	kernel_options='tsx=on GLIBC_TUNABLES=glibc.cpu.hwcaps=-RTM'
+}
+
 # QEMU's own PMU, which counts instructions only under icount.
 arm() {
 	cpu=neoverse-n1 pmu_modules='' kernel=arm64 icount=yes smt=off
@@ -35,9 +40,11 @@ arm() {
 describe() {
 	case $1 in
 	skx) intel 0x55 4 'Skylake-SP' ;;
+	skx-tsx) describe skx && tsx ;;
 	clx) intel 0x55 7 'Cascade Lake' ;;
 	icx) intel 0x6a 6 'Ice Lake-SP' && root_buses=(-2) ;;
 	spr) intel 0x8f 8 'Sapphire Rapids' && root_buses=(-2) ;;
+	spr-max) describe spr && tsx ;;
 	adl) intel 0x97 2 'Alder Lake' && default_sockets=1 most_sockets=1 smt=off ;;
 	unknown) intel 0xf9 0 'processor of the future' && pmu_modules=msr ;;
 	zen3) amd 0x01 'EPYC Milan' 2200000 ;;

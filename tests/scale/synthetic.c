@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * Stands in for kpcm_open(): a Skylake-SP of $SYNTHETIC_CPUS CPUs, whose samples
- * come without a wait. A socket has 128 CPUs, in two dies, but there are at
- * least two sockets. CPU n's sibling is n plus half their number.
+ * Stands in for kpcm_open(): a machine of $SYNTHETIC_CPUS CPUs, whose samples
+ * come without a wait. It is a Skylake-SP, unless $SYNTHETIC_PROCESSOR names
+ * another. A socket has 128 CPUs, in two dies, but there are at least two
+ * sockets. CPU n's sibling is n plus half their number.
  *
  * In 10 ms a counter counts 100 * (1000 + cpu + box) * (1 + config % 7), where
  * cpu is the lowest of its domain. The TSC runs at 2 GHz. A temperature is
@@ -203,7 +204,8 @@ int open_synthetic(enum kpcm_source source,
 
 int open_synthetic(enum kpcm_source source, struct kpcm_machine **machine)
 {
-	int err = kpcm_open_offline("skx", machine);
+	int err = kpcm_open_offline(getenv("SYNTHETIC_PROCESSOR") ?: "skx",
+				    machine);
 
 	(void)source;
 	if (err)
@@ -211,11 +213,15 @@ int open_synthetic(enum kpcm_source source, struct kpcm_machine **machine)
 	(*machine)->tsc_hz = TSC_HZ;
 	for (size_t i = 0; i < KP_NR_FEEDS; i++)
 		(*machine)->feeds[i] = &ops;
-	for (size_t i = 0; i < ARRAY_SIZE(boxes); i++)
-		kp_unit_find(*machine, boxes[i].unit)->info.nr_boxes =
-			boxes[i].nr_boxes;
+	for (size_t i = 0; i < ARRAY_SIZE(boxes); i++) {
+		struct kp_unit *unit = kp_unit_find(*machine, boxes[i].unit);
+
+		if (unit)
+			unit->info.nr_boxes = boxes[i].nr_boxes;
+	}
 	/* Like a machine on which it is not mounted. */
 	kp_unit_find(*machine, "resctrl")->lacks = UINT64_MAX;
+	kp_unit_find(*machine, "resctrl_cpu")->lacks = UINT64_MAX;
 	return add_cpus(*machine,
 			strtoul(getenv("SYNTHETIC_CPUS") ?: "", NULL, 10));
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # Every writer at 64, 512 and 4,096 CPUs. synthetic.c gives the machine's rules.
+bats_require_minimum_version 1.5.0
 set -o pipefail
 
 tool() {
@@ -137,4 +138,18 @@ columns() {
 			}'
 		} | right $((2 * cpus + 3))
 	done
+}
+
+# The rig has no such processor. A code n counts 1 + n % 7 times the clock.
+@test "pcm-power has Broadwell-EP's own profiles there, and nowhere else" {
+	cpus=8
+	profile() { tool pcm-power 0.01 -i=1 -m -1 -p "$1"; }
+	SYNTHETIC_PROCESSOR=bdx run -0 profile 4
+	[[ $output == *'; OS freq limit cycles: 700.00 %; Power freq limit cycles: 600.00 %; Clipped freq limit cycles: N/A %'* ]]
+	SYNTHETIC_PROCESSOR=bdx run -0 profile 7
+	[[ $output == *'IO_P_LIMIT: 700.00 %; '*'RING_TRAFFIC: 400.00 %; '*'STALL_CYCLES: 500.00 %'* ]]
+	SYNTHETIC_PROCESSOR=hsx run -0 profile 8
+	[[ $output == *'S1; UFS_TRANSITIONS_DOWN: 600.00 %'* ]]
+	run -1 profile 7
+	[[ $output == *'needs the power controller of Haswell-EP'* ]]
 }

@@ -70,6 +70,7 @@ static void want_columns(struct pcm_run *run, bool several)
 	pcm_want(run, "memory_bound core_bound heavy light");
 	pcm_want(run, "l3_kib local_mib remote_mib headroom package_headroom");
 	pcm_want(run, "read_gb write_gb local_pct pmm_read_gb pmm_write_gb");
+	pcm_want(run, "hbm_read_gb hbm_write_gb");
 	pcm_want(run, "c0 c1 c3 c6 c7 pc0 pc2 pc3 pc6 pc7 pc8 pc9 pc10");
 	if (!run->csv)
 		pcm_want(run, "smis");

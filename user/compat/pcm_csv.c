@@ -37,9 +37,10 @@ static const struct pcm_field rdt[] = {
 };
 
 static const struct pcm_field memory[] = {
-	{ "READ", "read_gb", "" },	  { "WRITE", "write_gb", "" },
-	{ "LOCAL", "local_pct", ".0" },	  { "PMM_RD", "pmm_read_gb", "" },
-	{ "PMM_WR", "pmm_write_gb", "" }, {},
+	{ "READ", "read_gb", "" },	     { "WRITE", "write_gb", "" },
+	{ "LOCAL", "local_pct", ".0" },	     { "PMM_RD", "pmm_read_gb", "" },
+	{ "PMM_WR", "pmm_write_gb", "" },    { "HBM_READ", "hbm_read_gb", "" },
+	{ "HBM_WRITE", "hbm_write_gb", "" }, {},
 };
 
 static const struct pcm_field tail[] = {

@@ -119,6 +119,14 @@ static void add_copy(struct daemon *daemon, struct row *row, const char *name,
 			  : FLOAT, double   \
 			  : DOUBLE))
 
+static void map_optional(struct daemon *daemon, struct row *row,
+			 const char *name, struct shared_optional *field)
+{
+	field->available = sheet_rows(&daemon->run.sheet, name) &
+			   KPCM_PER(KPCM_SCOPE_CPU);
+	COPY(daemon, row, name, field->value);
+}
+
 static void map_cpu(struct daemon *daemon, struct row *row,
 		    struct shared_cpu *cpu)
 {
@@ -140,6 +148,9 @@ static void map_cpu(struct daemon *daemon, struct row *row,
 	COPY(daemon, row, "local_accesses", cpu->local_accesses);
 	COPY(daemon, row, "remote_accesses", cpu->remote_accesses);
 	COPY(daemon, row, "headroom", cpu->headroom);
+	map_optional(daemon, row, "l3_kib", &cpu->l3_occupancy);
+	map_optional(daemon, row, "local_mib", &cpu->local_bandwidth);
+	map_optional(daemon, row, "remote_mib", &cpu->remote_bandwidth);
 }
 
 static void map_cores(struct daemon *daemon)
@@ -369,6 +380,7 @@ static void start(struct daemon *daemon)
 		pcm_want(run,
 			 "llc_misses llc_accesses llc_hit llc_mpi headroom");
 		pcm_want(run, "l2_misses l2_hit l2_mpi");
+		pcm_want(run, "l3_kib local_mib remote_mib");
 		pcm_want(run, "local_accesses remote_accesses");
 	}
 	if (daemon->parts & MEMORY)

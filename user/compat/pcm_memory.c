@@ -9,6 +9,7 @@ static const char usage[] =
 	"Shows memory bandwidth, in 10^6 bytes a second.\n"
 	"\n"
 	"  -nc, --nochannel   leave out the channels\n"
+	"  --nocxl            leave out the CXL ports\n"
 	"  -rank=N            one DIMM rank of each channel, 0 to 7; up to twice\n"
 	"  -partial           partial writes; the default without persistent memory\n"
 	"  -pmm, -pmem        persistent memory; the default where it is supported\n"
@@ -33,7 +34,7 @@ enum mode {
 struct memory {
 	struct pcm_run run;
 	enum mode mode; /* 0 until it is chosen */
-	bool channels, redraw;
+	bool channels, cxl, redraw;
 	unsigned int columns;
 	unsigned int ranks[MAX_RANKS], nr_ranks;
 };
@@ -73,14 +74,35 @@ static const struct field socket_fields[] = {
 	{},
 };
 
+static const struct field hbm_channel_fields[] = {
+	{ TOTALS, "hbm_read", "Read", "Reads (MB/s):", "8" },
+	{ TOTALS, "hbm_write", "Write", "Writes(MB/s):", "8" },
+	{},
+};
+
+static const struct field hbm_fields[] = {
+	{ TOTALS, "hbm_read", "HBM Read (MB/s)", "HBM Read (MB/s) :", "8" },
+	{ TOTALS, "hbm_write", " HBM Write (MB/s)", "HBM Write(MB/s) :", "8" },
+	{ TOTALS, "hbm_all", " HBM (MB/s)", "HBM (MB/s):", "8" },
+	{},
+};
+
+/* For the table only: in CSV a port's number is inside its titles. */
+static const struct field port_fields[] = {
+	{ TOTALS, "cxl_mem", NULL, "mem Writes:", "8" },
+	{ TOTALS, "cxl_cache", NULL, "cache hst->dv:", "8" },
+	{},
+};
+
 static const struct field system_fields[] = {
 	{ ANY_PMM, "read", "DRAMRead", "DRAM Read", "10" },
 	{ ANY_PMM, "write", "DRAMWrite", "DRAM Write", "10" },
 	{ ANY_PMM, "pmm_read", "PMMREAD", "PMM Read", "10" },
 	{ ANY_PMM, "pmm_write", "PMMWrite", "PMM Write", "10" },
+	{ TOTALS, "cxl_read", "CXLRead", "CXL Read", "10" },
 	{ TOTALS, "all_read", "Read", "Read", "10" },
 	{ TOTALS, "all_write", "Write", "Write", "10" },
-	{ TOTALS, "all", "Memory", "Memory", "10" },
+	{ TOTALS, "system_all", "Memory", "Memory", "10" },
 	{},
 };
 
@@ -114,7 +136,9 @@ static void read_options(struct memory *memory)
 			memory->mode = MIXED;
 		else if (pcm_flag(run, "u"))
 			memory->redraw = true;
-		else if (!pcm_flag(run, "all nocxl"))
+		else if (pcm_flag(run, "nocxl"))
+			memory->cxl = false;
+		else if (!pcm_flag(run, "all"))
 			pcm_common_option(run);
 	}
 	if (memory->nr_ranks)
@@ -138,26 +162,53 @@ static void start_ranks(struct memory *memory)
 	pcm_start(run, "rank", "DIMM ranks");
 }
 
+static bool has_unit(const struct pcm_run *run, const char *name)
+{
+	const struct kpcm_unit *unit;
+
+	for (size_t i = 0; (unit = kpcm_unit(run->machine, i)); i++)
+		if (!strcmp(unit->name, name))
+			return true;
+	return false;
+}
+
+static void want_sums(struct memory *memory)
+{
+	static const char *const ways[] = { "read", "write" };
+	struct pcm_run *run = &memory->run;
+	/* In the other modes the channels' counters are taken. */
+	const char *from = memory->mode == PMM ? "pcm_pmm" : "pcm_m2m";
+	char pmm[2][32] = {}, hbm[2][32] = {}, name[16];
+
+	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
+		snprintf(name, sizeof(name), "pmm_%s", ways[i]);
+		if (memory->mode & ANY_PMM) {
+			pcm_formula(run, name, "%s_%s", from, ways[i]);
+			snprintf(pmm[i], sizeof(pmm[i]), "+ %s_%s", from,
+				 ways[i]);
+		}
+		if (has_unit(run, "uncore_hbm"))
+			snprintf(hbm[i], sizeof(hbm[i]), "+ pcm_hbm_%s",
+				 ways[i]);
+		snprintf(name, sizeof(name), "all_%s", ways[i]);
+		pcm_formula(run, name, "pcm_%s %s %s", ways[i], pmm[i], hbm[i]);
+	}
+	pcm_formula(run, "all", "mem_mb_s %s %s", pmm[0], pmm[1]);
+	pcm_formula(run, "system_all", "mem_mb_s %s %s %s %s", pmm[0], pmm[1],
+		    hbm[0], hbm[1]);
+}
+
 static void start_totals(struct memory *memory)
 {
 	struct pcm_run *run = &memory->run;
 	bool pmm = memory->mode & ANY_PMM;
-	/* In the other modes the channels' counters are taken. */
-	const char *from = memory->mode == PMM ? "pcm_pmm" : "pcm_m2m";
 
-	pcm_want(run, "read write");
-	if (pmm) {
-		pcm_formula(run, "pmm_read", "%s_read", from);
-		pcm_formula(run, "pmm_write", "%s_write", from);
-		pcm_formula(run, "all_read", "pcm_read + %s_read", from);
-		pcm_formula(run, "all_write", "pcm_write + %s_write", from);
-		pcm_formula(run, "all", "mem_mb_s + %s_read + %s_write", from,
-			    from);
-	} else {
-		pcm_formula(run, "all_read", "pcm_read");
-		pcm_formula(run, "all_write", "pcm_write");
-		pcm_formula(run, "all", "mem_mb_s");
-	}
+	pcm_want(run, "read write hbm_read hbm_write hbm_all");
+	want_sums(memory);
+	if (memory->cxl)
+		pcm_want(run, "cxl_mem cxl_cache cxl_read");
+	else
+		pcm_formula(run, "cxl_read", "pcm_nothing");
 	if (memory->mode == PARTIAL)
 		pcm_want(run, "partial");
 	if (memory->mode == PMM)
@@ -221,6 +272,31 @@ static void add_channel_cells(struct memory *memory, struct row *box)
 	}
 }
 
+static void add_hbm_cells(struct memory *memory, struct row *socket)
+{
+	struct row *box = sheet_boxes(&memory->run.sheet, "uncore_hbm", socket);
+	char prefix[32];
+
+	for (; box && memory->channels; box = box->next) {
+		snprintf(prefix, sizeof(prefix), "EDC_Ch%u", box->info->box);
+		add_cells(memory, box, hbm_channel_fields, prefix);
+	}
+	add_cells(memory, socket, hbm_fields, "");
+}
+
+static void add_port_cells(struct memory *memory, struct row *socket)
+{
+	struct sheet *sheet = &memory->run.sheet;
+	struct row *port = sheet_boxes(sheet, "uncore_cxlcm", socket);
+
+	for (; port; port = port->next) {
+		sheet_cell(sheet, port, "{cxl_mem:8}", "CXL.mem_P%uWrite",
+			   port->info->box);
+		sheet_cell(sheet, port, "{cxl_cache:8}", "CXL.cache_P%uhst->dv",
+			   port->info->box);
+	}
+}
+
 static void lay_out_csv(struct memory *memory)
 {
 	struct sheet *sheet = &memory->run.sheet;
@@ -230,10 +306,13 @@ static void lay_out_csv(struct memory *memory)
 		struct row *box;
 
 		sheet_group(sheet, "SKT%u", row->info->socket);
-		for (unsigned int i = 0; (box = channel_at(memory, row, i));
+		for (unsigned int i = 0;
+		     memory->channels && (box = channel_at(memory, row, i));
 		     i++)
 			add_channel_cells(memory, box);
 		add_cells(memory, row, socket_fields, "");
+		add_hbm_cells(memory, row);
+		add_port_cells(memory, row);
 	}
 	sheet_group(sheet, "System");
 	add_cells(memory, sheet->system, system_fields, "");
@@ -326,6 +405,56 @@ static void add_channels(struct memory *memory, const struct band *band)
 	}
 }
 
+static void add_boxes(const struct band *band, const char *unit,
+		      const char *kind, const struct field *fields)
+{
+	struct row *boxes[ARRAY_SIZE(band->sockets)];
+	bool more = false;
+	char lead[32];
+
+	for (unsigned int i = 0; i < band->count; i++) {
+		boxes[i] = sheet_boxes(band->sheet, unit, band->sockets[i]);
+		more |= boxes[i] != NULL;
+	}
+	while (more) {
+		more = false;
+		for (const struct field *f = fields; f->name; f++) {
+			for (unsigned int i = 0; i < band->count; i++) {
+				*lead = '\0';
+				if (boxes[i] && f == fields)
+					snprintf(lead, sizeof(lead),
+						 "%s %2u:", kind,
+						 boxes[i]->info->box);
+				add_entry(band, boxes[i], lead, f->label,
+					  f->name, f->style);
+			}
+			sheet_text(band->sheet, "\n");
+		}
+		for (unsigned int i = 0; i < band->count; i++) {
+			boxes[i] = boxes[i] ? boxes[i]->next : NULL;
+			more |= boxes[i] != NULL;
+		}
+	}
+}
+
+static void add_sums(struct memory *memory, const struct band *band,
+		     const struct field *field)
+{
+	char text[32];
+
+	for (; field->name; field++) {
+		if (!shows(memory, field))
+			continue;
+		for (unsigned int i = 0; i < band->count; i++) {
+			snprintf(text, sizeof(text), "SKT %2u ",
+				 band->sockets[i]->info->socket);
+			add_entry(band, band->sockets[i], text, field->label,
+				  field->name, field->style);
+		}
+		sheet_text(band->sheet, "\n");
+	}
+}
+
 static void add_band(struct memory *memory, const struct band *band)
 {
 	char text[32];
@@ -340,17 +469,11 @@ static void add_band(struct memory *memory, const struct band *band)
 	add_rule(band);
 	if (memory->channels)
 		add_channels(memory, band);
-	for (const struct field *field = socket_fields; field->name; field++) {
-		if (!shows(memory, field))
-			continue;
-		for (unsigned int i = 0; i < band->count; i++) {
-			snprintf(text, sizeof(text), "SKT %2u ",
-				 band->sockets[i]->info->socket);
-			add_entry(band, band->sockets[i], text, field->label,
-				  field->name, field->style);
-		}
-		sheet_text(band->sheet, "\n");
-	}
+	add_sums(memory, band, socket_fields);
+	if (memory->channels)
+		add_boxes(band, "uncore_hbm", "HBM Ch", hbm_channel_fields);
+	add_sums(memory, band, hbm_fields);
+	add_boxes(band, "uncore_cxlcm", "CXL P", port_fields);
 	add_rule(band);
 }
 
@@ -386,13 +509,18 @@ int pcm_memory_main(int argc __attribute__((unused)), char **argv)
 	struct memory memory = {
 		.run = { .usage = usage, .takes = PCM_CSV, .argv = argv },
 		.channels = true,
+		.cxl = true,
 		.columns = 2,
 	};
 	struct pcm_run *run = &memory.run;
 
 	read_options(&memory);
+	run->machine = open_machine(KPCM_SOURCE_AUTO, NULL);
+	memory.cxl &= has_unit(run, "uncore_cxlcm");
 	pcm_open(run, KPCM_PER(KPCM_SCOPE_SOCKET) |
-			      (memory.channels ? KPCM_PER(KPCM_SCOPE_BOX) : 0));
+			      (memory.channels || memory.cxl ?
+				       KPCM_PER(KPCM_SCOPE_BOX) :
+				       0));
 	if (!memory.mode && pcm_has(run, "pmm_read"))
 		memory.mode = PMM;
 	if (!memory.mode)

@@ -12,7 +12,9 @@ static const char usage[] =
 	"  -m N               memory: 0 to 3, ranks 2N and 2N+1 asleep; 4, self-refresh\n"
 	"  -p N               power controller: 0, clocks; 1, cores by sleep state;\n"
 	"                     2, PROCHOT; 3, frequency limits; 5, frequency changes;\n"
-	"                     6, package states. For both, 0 by default and -1 for none\n";
+	"                     6, package states; to Broadwell-EP, 4, more limits, and\n"
+	"                     7 and 8, the uncore's frequency changes.\n"
+	"                     For both, 0 by default and -1 for none\n";
 
 /* A line's list ends with a NULL title. Titles may have a rank's number. */
 struct field {
@@ -67,7 +69,7 @@ static const struct field self_refresh[] = {
 	{},
 };
 
-static const struct field profiles[7][6] = {
+static const struct field profiles[9][6] = {
 	[0] = { PCU_CLOCKS, SHARE("Freq band 0 cycles", "nothing"),
 		SHARE("Freq band 1 cycles", "nothing"),
 		SHARE("Freq band 2 cycles", "nothing") },
@@ -81,12 +83,20 @@ static const struct field profiles[7][6] = {
 	[3] = { PCU_CLOCKS,
 		SHARE("Thermal freq limit cycles", "heat_limit_pct"),
 		SHARE("Power freq limit cycles", "power_limit_pct") },
+	[4] = { PCU_CLOCKS, SHARE("OS freq limit cycles", "os_limit_pct"),
+		SHARE("Power freq limit cycles", "power_limit_pct"),
+		SHARE("Clipped freq limit cycles", "nothing") },
 	[5] = { PCU_CLOCKS, COUNT("Frequency transition count", "shifts"),
 		SHARE("Cycles spent changing frequency", "shifting_pct") },
 	[6] = { SHARE("PC2 residency", "pc2"),
 		COUNT("PC2 transitions", "pc2_entries"),
 		SHARE("PC3 residency", "pc3"), SHARE("PC6 residency", "pc6"),
 		COUNT("PC6 transitions", "pc6_entries") },
+	[7] = { SHARE("UFS_TRANSITIONS_PERF_P_LIMIT", "nothing"),
+		SHARE("UFS_TRANSITIONS_IO_P_LIMIT", "ufs_io_pct"),
+		SHARE("UFS_TRANSITIONS_UP_RING_TRAFFIC", "ufs_ring_pct"),
+		SHARE("UFS_TRANSITIONS_UP_STALL_CYCLES", "ufs_stall_pct") },
+	[8] = { SHARE("UFS_TRANSITIONS_DOWN", "ufs_down_pct") },
 };
 
 static const struct field skylake_states[] = {
@@ -143,10 +153,6 @@ static int read_options(struct power *power)
 		else
 			pcm_common_option(run);
 	}
-	if (profile == 4 || profile > 6)
-		die(EXIT_FAILURE,
-		    "-p takes -1, 0, 1, 2, 3, 5 or 6; kpcm has no profile %d",
-		    profile);
 	return profile;
 }
 
@@ -239,6 +245,13 @@ static void add_channels(struct power *power, const struct row *socket)
 	}
 }
 
+static bool has_any(const struct sheet *sheet, const struct field *field)
+{
+	while (field->title && !sheet_has(sheet, field->name))
+		field++;
+	return field->title;
+}
+
 static void add_socket(struct power *power, struct row *socket)
 {
 	struct pcm_run *run = &power->run;
@@ -256,7 +269,7 @@ static void add_socket(struct power *power, struct row *socket)
 	if (power->memory_profile != OMITTED)
 		add_channels(power, socket);
 	sheet_group(sheet, "S%u", number);
-	if (power->profile && sheet_has(sheet, power->profile->name))
+	if (power->profile && has_any(sheet, power->profile))
 		add_line(run, socket, power->profile, -1);
 	add_line(run, socket, energy, -1);
 	if (sheet_has(sheet, "dram_joules"))
@@ -273,6 +286,10 @@ int pcm_power_main(int argc __attribute__((unused)), char **argv)
 	int profile = read_options(&power);
 
 	pcm_open(run, KPCM_PER(KPCM_SCOPE_SOCKET) | KPCM_PER(KPCM_SCOPE_BOX));
+	if ((profile == 4 || profile > 6) && !pcm_has(run, "os_limit_pct"))
+		die(EXIT_FAILURE,
+		    "-p %d needs the power controller of Haswell-EP or Broadwell-EP",
+		    profile);
 	if (pcm_is(run, "skx") && profile <= 1)
 		power.profile = profile == 1 ? skylake_states : NULL;
 	else if (profile != OMITTED)

@@ -34,9 +34,9 @@ static const struct kind {
 	{ "CoreC3StateResidency", "c3", ALL, "%" },
 	{ "CoreC6StateResidency", "c6", ALL, "%" },
 	{ "CoreC7StateResidency", "c7", ALL, "%" },
-	{ "L3Occupancy", "l3_kib", SOCKET, "KiB" },
-	{ "LocalMemoryBandwidth", "local_mib", SOCKET, "MiB" },
-	{ "RemoteMemoryBandwidth", "remote_mib", SOCKET, "MiB" },
+	{ "L3Occupancy", "l3_kib", CPU | SOCKET, "KiB" },
+	{ "LocalMemoryBandwidth", "local_mib", CPU | SOCKET, "MiB" },
+	{ "RemoteMemoryBandwidth", "remote_mib", CPU | SOCKET, "MiB" },
 	{ "ThermalHeadroom", "headroom", CPU, NULL },
 	{ "ThermalHeadroom", "package_headroom", SOCKET, NULL },
 	{ "PackageC2StateResidency", "pc2", SOCKET | SYSTEM, "%" },
@@ -101,8 +101,8 @@ static void add_sensors(struct server *server)
 		if (unit && strcmp(unit->name, "uncore_upi") != 0)
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-			if ((kinds[i].rows & KPCM_PER(row->info->scope)) &&
-			    sheet_has(sheet, kinds[i].name))
+			if (kinds[i].rows & KPCM_PER(row->info->scope) &
+			    sheet_rows(sheet, kinds[i].name))
 				add_sensor(server, row, &kinds[i]);
 	}
 }

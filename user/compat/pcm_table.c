@@ -31,6 +31,8 @@ static const struct pcm_field memory[] = {
 	{ "LOCAL", "local_pct", ".0" },
 	{ "PMM RD", "pmm_read_gb", "" },
 	{ "PMM WR", "pmm_write_gb", "" },
+	{ "HBM READ", "hbm_read_gb", "" },
+	{ "HBM WRITE", "hbm_write_gb", "" },
 	{ "CPU energy", "joules", "" },
 	{ "DIMM energy", "dram_joules", "" },
 	{ "LLCRDMISSLAT (ns)", "miss_ns", "" },

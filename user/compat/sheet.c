@@ -8,13 +8,14 @@
 #include "sheet.h"
 
 #define MAX_WIDTH 32
-#define SHORT_LEAD 8
-#define PLACE_ROOM (SHORT_LEAD + MAX_WIDTH + 2 * NUMBER_ROOM)
+#define SHORT_LEAD 16
+#define LONG_LEAD 64
+#define PLACE_ROOM (LONG_LEAD + MAX_WIDTH + 2 * NUMBER_ROOM)
 
 struct place {
 	size_t offset; /* in the body */
-	size_t lead; /* the length of the text since the place before */
-	char short_lead[SHORT_LEAD]; /* that text, if it fits */
+	const char *text; /* since the place before */
+	size_t lead; /* its length */
 	const struct kpcm_value *value;
 	const char *live; /* in place of a value */
 	double scale;
@@ -22,7 +23,7 @@ struct place {
 	unsigned char decimals;
 	bool shortened;
 	bool percent;
-	bool plain; /* a number and no more, after a short lead */
+	bool plain; /* a number and no more, after no more than LONG_LEAD */
 };
 
 static const struct kpcm_value nothing = { NAN, 0, KPCM_UNSUPPORTED };
@@ -113,6 +114,11 @@ size_t sheet_find(const struct sheet *sheet, const char *name)
 bool sheet_has(const struct sheet *sheet, const char *name)
 {
 	return !kpcm_column(sheet->monitor, sheet_find(sheet, name))->problem;
+}
+
+unsigned int sheet_rows(const struct sheet *sheet, const char *name)
+{
+	return kpcm_column(sheet->monitor, sheet_find(sheet, name))->rows;
 }
 
 const struct kpcm_value *sheet_value(struct sheet *sheet, struct row *row,
@@ -323,8 +329,7 @@ static void write_place(struct sheet *sheet, const struct place *place,
 {
 	const struct kpcm_value *value = place->value;
 
-	out_bytes(out, sheet->body.data + place->offset - place->lead,
-		  place->lead);
+	out_bytes(out, place->text, place->lead);
 	if (place->live) {
 		out_text(out, place->live);
 		return;
@@ -334,7 +339,7 @@ static void write_place(struct sheet *sheet, const struct place *place,
 	out_done(out, put_place(sheet, place, out_room(out, PLACE_ROOM)));
 }
 
-/* Most of a CSV is runs of plain places. Returns the one that ends the run. */
+/* Most of a sheet is runs of plain places. Returns the one that ends the run. */
 static const struct place *write_run(struct sheet *sheet,
 				     const struct place *place, struct out *out)
 {
@@ -349,7 +354,9 @@ static const struct place *write_run(struct sheet *sheet,
 				break;
 			sheet->doubts |= 1U << value->status;
 		}
-		memcpy(at, place->short_lead, SHORT_LEAD);
+		memcpy(at, place->text, SHORT_LEAD);
+		if (place->lead > SHORT_LEAD)
+			memcpy(at, place->text, LONG_LEAD);
 		at = put_fixed(at + place->lead, value->value * place->scale,
 			       place->decimals);
 	}
@@ -363,6 +370,8 @@ static void seal(struct sheet *sheet)
 	size_t done = 0;
 
 	sheet_add_live(sheet, "");
+	/* Copies of constant size read past a lead. */
+	sheet_repeat(sheet, " ", LONG_LEAD);
 	fflush(sheet->body.stream);
 	for (size_t i = 0; i < sheet->nr_places; i++) {
 		struct place *place = &sheet->places[i];
@@ -370,10 +379,8 @@ static void seal(struct sheet *sheet)
 		place->lead = place->offset - done;
 		place->plain = place->value && !place->width &&
 			       !place->shortened && !place->percent &&
-			       place->lead <= SHORT_LEAD;
-		if (place->plain)
-			memcpy(place->short_lead, sheet->body.data + done,
-			       place->lead);
+			       place->lead <= LONG_LEAD;
+		place->text = sheet->body.data + done;
 		done = place->offset;
 	}
 	sheet->sealed = true;

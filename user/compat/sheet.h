@@ -58,6 +58,8 @@ struct row *sheet_boxes(struct sheet *sheet, const char *unit,
 size_t sheet_find(const struct sheet *sheet, const char *name);
 /* Whether this machine can measure the column. */
 bool sheet_has(const struct sheet *sheet, const char *name);
+/* KPCM_PER() of the rows in which it can have a value. */
+unsigned int sheet_rows(const struct sheet *sheet, const char *name);
 /* Where sheet_load() puts a value. Without a row, it is always missing. */
 const struct kpcm_value *sheet_value(struct sheet *sheet, struct row *row,
 				     const char *name);

@@ -39,6 +39,7 @@ static const struct {
 	{ "UMCPMC", "amd_umc" },
 	{ "CBO", "uncore_cbox" },
 	{ "SBO", "uncore_sbox" },
+	{ "MCHBM", "uncore_hbm" },
 	{ "UPI LL", "uncore_upi" },
 	{ "QPI LL", "uncore_qpi" },
 };

@@ -87,7 +87,8 @@ struct kp_place {
 	/* Only a socket's lowest CPU has these two. */
 	uint16_t nr_dies;
 	uint16_t nr_l3s;
-	/* Only an L3's has this. It counts within the socket, unlike the ids. */
+	/* Sources differ in their ids, so these count within the socket. */
+	uint16_t die_number;
 	uint16_t l3_number;
 };
 

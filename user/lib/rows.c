@@ -18,7 +18,9 @@ add_row(struct kpcm_monitor *monitor, enum kpcm_scope scope,
 		return NULL;
 	row->scope = scope;
 	row->socket = cpu ? cpu->socket : 0;
-	row->die = cpu ? cpu->die : 0;
+	row->die =
+		cpu ? kp_place_of(monitor->request.machine, cpu)->die_number :
+		      0;
 	row->cpu = cpu ? cpu->cpu : 0;
 	va_start(args, format);
 	vsnprintf(row->name, sizeof(row->name), format, args);
@@ -51,7 +53,8 @@ static void name_place(const struct kpcm_machine *machine,
 		kp_domain_first(machine, cpu, KPCM_SCOPE_SOCKET);
 
 	if (by_die && kp_place_of(machine, first)->nr_dies > 1)
-		snprintf(name, 32, "socket%u/die%u", cpu->socket, cpu->die);
+		snprintf(name, 32, "socket%u/die%u", cpu->socket,
+			 kp_place_of(machine, cpu)->die_number);
 	else
 		snprintf(name, 32, "socket%u", cpu->socket);
 }
@@ -81,18 +84,11 @@ static bool add_domain_rows(struct kpcm_monitor *monitor, enum kpcm_scope scope)
 				     cpu->core);
 		else if (scope == KPCM_SCOPE_DIE)
 			ok = add_row(monitor, scope, cpu, "%s/die%u", place,
-				     cpu->die);
+				     kp_place_of(machine, cpu)->die_number);
 		else
 			ok = add_row(monitor, scope, cpu, "%s", place);
 	}
 	return ok;
-}
-
-static unsigned int l3_number(const struct kpcm_machine *machine,
-			      const struct kpcm_cpu *cpu)
-{
-	cpu = kp_domain_first(machine, cpu, KPCM_SCOPE_L3);
-	return kp_place_of(machine, cpu)->l3_number;
 }
 
 static bool add_box_row(struct kpcm_monitor *monitor,
@@ -113,7 +109,8 @@ static bool add_box_row(struct kpcm_monitor *monitor,
 	if (l3 || unit->info.nr_boxes > 1)
 		row = add_row(monitor, KPCM_SCOPE_BOX, cpu, "%s/%s_%u", place,
 			      unit->info.name,
-			      l3 ? l3_number(machine, cpu) : info->box);
+			      l3 ? kp_place_of(machine, cpu)->l3_number :
+				   info->box);
 	else
 		row = add_row(monitor, KPCM_SCOPE_BOX, cpu, "%s/%s", place,
 			      unit->info.name);

@@ -68,7 +68,8 @@ bool kp_split_box(char *name, unsigned int *box)
 
 enum kpcm_scope kp_unit_scope(const char *name)
 {
-	if (kp_listed("cpu,cpu_core,cpu_atom,msr,software,procfs", name))
+	if (kp_listed("cpu,cpu_core,cpu_atom,msr,software,procfs,resctrl_cpu",
+		      name))
 		return KPCM_SCOPE_CPU;
 	if (kp_listed("cstate_core,thermal_core,power_core", name))
 		return KPCM_SCOPE_CORE;

@@ -47,7 +47,7 @@ static const struct {
 static int place_cpu(struct kpcm_machine *machine, size_t index,
 		     struct kp_map *firsts)
 {
-	struct kp_place *place = &machine->places[index], *socket;
+	struct kp_place *place = &machine->places[index], *socket, *die, *l3;
 	const char *cpu = (const char *)&machine->cpus[index];
 
 	for (size_t i = 0; i < ARRAY_SIZE(domains); i++) {
@@ -61,9 +61,10 @@ static int place_cpu(struct kpcm_machine *machine, size_t index,
 		place->first[domains[i].scope] = *first - 1;
 	}
 	socket = &machine->places[place->first[KPCM_SCOPE_SOCKET]];
-	socket->nr_dies += place->first[KPCM_SCOPE_DIE] == index;
-	if (place->first[KPCM_SCOPE_L3] == index)
-		place->l3_number = socket->nr_l3s++;
+	die = &machine->places[place->first[KPCM_SCOPE_DIE]];
+	l3 = &machine->places[place->first[KPCM_SCOPE_L3]];
+	place->die_number = place == die ? socket->nr_dies++ : die->die_number;
+	place->l3_number = place == l3 ? socket->nr_l3s++ : l3->l3_number;
 	machine->info.nr_sockets += place == socket;
 	machine->info.nr_cores += place->first[KPCM_SCOPE_CORE] == index;
 	return 0;

@@ -152,19 +152,22 @@ static inline struct pcm_value sum_changes(const struct kpcm_monitor *monitor,
 	return change;
 }
 
-/* As in the module's sums, the highest of the readings in the span. */
-static double highest(const struct kpcm_monitor *monitor,
-		      const struct kp_cell *cell, const struct span *span)
+/* Of the readings in the span: the highest temperature, or all bytes in use. */
+static double level_of(const struct kpcm_monitor *monitor,
+		       const struct kp_cell *cell, const struct span *span)
 {
 	const struct pcm_value *before = span->before->values[cell->feed];
 	const struct pcm_value *after = span->after->values[cell->feed];
 	struct kp_term term = cell->term;
-	int64_t level = INT64_MIN;
+	bool sum = cell->feed == KP_FEED_RESCTRL;
+	int64_t level = sum ? 0 : INT64_MIN;
 
 	for (;;) {
+		int64_t reading = (int64_t)after[term.index].total;
+
 		if (after[term.index].covered_ns !=
 		    before[term.index].covered_ns)
-			level = MAX(level, (int64_t)after[term.index].total);
+			level = sum ? level + reading : MAX(level, reading);
 		if (!term.next)
 			return (double)level * cell->scale;
 		term = monitor->terms[term.next - 1];
@@ -195,7 +198,7 @@ load_special(const struct kpcm_monitor *monitor, struct kp_cell *cell,
 					    stuck ? KPCM_UNSUPPORTED :
 						    KPCM_LATE };
 	} else {
-		out->value = level ? highest(monitor, cell, span) :
+		out->value = level ? level_of(monitor, cell, span) :
 				     amount(cell, span, &change);
 		set_coverage(span, &change, before->status, out);
 	}

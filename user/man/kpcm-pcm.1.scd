@@ -55,7 +55,8 @@ _delay_
 ## pcm
 
 Cores, sockets and the system. *-nc*, *-ns* and *-nsys* leave out CPUs, sockets
-and the system; *-yc* _list_ shows only some CPUs; *-m=1* gives the old columns.
+and the system; *--die* adds the dies; *-yc* _list_ shows only some CPUs; *-m=1*
+gives the old columns.
 
 UTIL is the share of time not halted. EXEC is instructions per TSC tick; FREQ and
 AFREQ are cycles per tick, overall and while running; CFREQ is the latter in GHz.
@@ -63,13 +64,16 @@ L3MISS and L2MISS count loads, in millions in CSV; HIT is their hit ratio and MP
 their misses per instruction. L3OCC is in KiB, LMB and RMB in MiB, READ and WRITE
 in GB and energy in joules, all per interval. LOCAL is the share of a socket's
 memory requests that are its own. TEMP is the degrees left before throttling.
+L3OCC, LMB and RMB need resctrl mounted and, for CPUs, a monitoring group
+*cpu*_n_ for each.
 
 ## pcm-memory
 
 Bandwidth in MB/s by channel, socket and system. *-nc* leaves out the channels.
 *-rank*=_n_, up to twice, shows DIMM ranks. *-partial* adds partial writes;
 *-pmm*, *-mm* and *-mixed* add persistent memory. *-columns*=_n_ sets the sockets
-side by side, and *-u* redraws in place.
+side by side, and *-u* redraws in place. High-bandwidth memory and CXL ports show
+where there are any; *--nocxl* leaves out the ports.
 
 ## pcm-bw-histogram
 
@@ -105,7 +109,9 @@ by the device, OB by a CPU. *-list* prints the stacks' devices. *-root-port*,
 
 Sleep states, throttling and energy. *-m* 0 to 3 shows the sleep of ranks 2n and
 2n+1, and 4 self-refresh. *-p* 1 shows cores by sleep state, 2 PROCHOT, 3 frequency
-limits, 5 frequency changes and 6 package states. -1 leaves either out.
+limits, 5 frequency changes and 6 package states; on Haswell-EP and Broadwell-EP, 4
+shows more limits, and 7 and 8 the changes of the uncore's frequency. -1 leaves
+either out.
 
 ## pcm-core
 

@@ -24,3 +24,12 @@ rates() {
 	done
 	sed -En "${script[@]}"
 }
+
+# Gives each CPU the monitoring group in which kpcm looks for its RDT values.
+group_each_cpu() {
+	local cpu group
+	for ((cpu = 0; cpu < $(nproc); cpu++)); do
+		group=/sys/fs/resctrl/mon_groups/cpu$cpu
+		mkdir "$group" && echo "$cpu" >"$group/cpus_list" || return
+	done
+}

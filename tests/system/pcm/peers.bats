@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# rig: --icount --smt off
+# rig: --icount --smt off --machine skx-tsx
 # rig: --icount --smt off --machine icx
 # Each tool beside Debian's Intel PCM, cell by cell.
 load lib
@@ -12,7 +12,7 @@ setup_file() { slow_rotation; }
 
 # Intel's tools spin for long as they start, so one machine has them all.
 setup() {
-	[[ $KPCM_RIG_MACHINE != skx || $BATS_TEST_NUMBER -le 2 || -n ${KPCM_SLOW_TESTS:-} ]] ||
+	[[ $KPCM_RIG_MACHINE = icx || $BATS_TEST_NUMBER -le 2 || -n ${KPCM_SLOW_TESTS:-} ]] ||
 		skip "set KPCM_SLOW_TESTS=1"
 }
 
@@ -23,6 +23,8 @@ compare() {
 	read -ra form <<<"$3"
 	shift 4
 	kpcm "$tool" "$@" | cells "${form[@]}" >"$dir/ours"
+	# Intel's makes its own.
+	[ ! -e /sys/fs/resctrl/mon_groups/cpu0 ] || rmdir /sys/fs/resctrl/mon_groups/cpu*
 	"/usr/sbin/$tool" "$@" 2>"$dir/notes" </dev/null >"$dir/raw" ||
 		{ tail -n 5 "$dir/notes" && false; }
 	cells "${form[@]}" <"$dir/raw" |
@@ -45,9 +47,11 @@ compare() {
 }
 
 @test "pcm" {
-	# kpcm has RDT's values for sockets only.
-	[ "$KPCM_RIG_MACHINE" = skx ] || mount -t resctrl none /sys/fs/resctrl
-	compare 200 '^Core.*(L3OCC|MB)$' wide pcm 5 -i=1 -csv
+	if [ "$KPCM_RIG_MACHINE" = icx ]; then
+		mount -t resctrl none /sys/fs/resctrl
+		group_each_cpu
+	fi
+	compare 200 '^$' wide pcm 5 -i=1 -csv
 }
 
 @test "pcm-memory" {
@@ -58,12 +62,17 @@ compare() {
 	# Intel's has several CPUs on a line. On Ice Lake it programs memory
 	# events that the vendor's list does not have: see rates.bats.
 	local ignored='^Core'
-	[ "$KPCM_RIG_MACHINE" = skx ] || ignored+='|^Socket.#2|^Write|^ReadOcc'
+	[ "$KPCM_RIG_MACHINE" != icx ] || ignored+='|^Socket.#2|^Write|^ReadOcc'
 	compare 12 "$ignored" text pcm-latency -i=1 -v
 }
 
 @test "pcm-numa" {
 	compare 25 '^$' "grid Core" pcm-numa 5 -i=1 -csv
+}
+
+@test "pcm-tsx" {
+	[ "$KPCM_RIG_MACHINE" != icx ] || skip "this model has no TSX"
+	compare 45 '^$' "grid Core" pcm-tsx 5 -i=1 -csv
 }
 
 @test "pcm-pcie" {

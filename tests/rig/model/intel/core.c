@@ -16,6 +16,8 @@
 #define SELECT_INTERRUPT BIT(20)
 #define SELECT_ANY_THREAD BIT(21)
 #define SELECT_ENABLE BIT(22)
+#define SELECT_IN_TX BIT(32)
+#define SELECT_CHECKPOINTED BIT(33) /* on counter 2 alone */
 
 #define FIXED_ANY_THREAD 4
 #define FIXED_INTERRUPT 8
@@ -63,7 +65,8 @@ static double general_rate(struct reg *counter)
 {
 	struct pmu *pmu = pmu_of(counter);
 	uint64_t select = pmu->selects[counter->n]->value, filter;
-	uint64_t code = select & (EVENT_BITS | SELECT_ANY_THREAD);
+	uint64_t code = select & (EVENT_BITS | SELECT_ANY_THREAD |
+				  SELECT_IN_TX | SELECT_CHECKPOINTED);
 	enum ring rings = (select & SELECT_USER ? RING_USER : 0) |
 			  (select & SELECT_KERNEL ? RING_KERNEL : 0);
 	/* Before version 5, counters 4 to 7 are the absent sibling's. */
@@ -215,6 +218,8 @@ static void add_general(struct unit *unit, int n)
 
 	if (!has_any_thread(pmu->core))
 		valid &= ~SELECT_ANY_THREAD;
+	if (pmu->core->tsx)
+		valid |= SELECT_IN_TX | (n == 2 ? SELECT_CHECKPOINTED : 0);
 	pmu->selects[n] = reg_new(unit, control(valid), "evtsel%d", n);
 	msr_map(pmu->selects[n], 0x186 + n);
 	pmu->general[n] =
@@ -355,4 +360,15 @@ void intel_cores_add(const struct intel_core *core)
 	intel_core_announce(core);
 	for (int cpu = 0; cpu < host->cpus; cpu++)
 		intel_core_add(cpu, core);
+}
+
+void intel_tsx_cores_add(const struct intel_core *core)
+{
+	struct intel_core with_tsx = *core;
+
+	with_tsx.tsx = true;
+	intel_cores_add(&with_tsx);
+	cpuid_flag(7, 0, EBX, 11); /* RTM */
+	if (core->version < 5)
+		cpuid_flag(7, 0, EBX, 4); /* HLE */
 }

@@ -12,12 +12,14 @@ struct intel_core {
 	int lbrs; /* branch records, which Linux clears on bare metal */
 	uint64_t offcore_codes[2], offcore_bits;
 	uint64_t frontend_bits;
+	bool tsx; /* its counters, though QEMU lacks its instructions */
 	bool basic; /* a hypervisor's: nothing that is not architectural */
 };
 
 void intel_core_add(int cpu, const struct intel_core *core);
 void intel_core_announce(const struct intel_core *core);
 void intel_cores_add(const struct intel_core *core);
+void intel_tsx_cores_add(const struct intel_core *core);
 
 /* platform.c */
 
@@ -66,12 +68,15 @@ extern const struct box_type skx_pcu, skx_ubox;
 extern const struct intel_core golden_cove;
 
 void skx_core_pmu(void);
+void skx_tsx_core_pmu(void);
 void skx_rest(void);
 void clx_rest(void);
 void icx_core_pmu(void);
 void icx_rest(void);
 void spr_core_pmu(void);
 void spr_rest(void);
+void spr_max_core_pmu(void);
+void spr_max_rest(void);
 void adl_core_pmu(void);
 void adl_rest(void);
 const char *adl_cpu_kind(int cpu);

@@ -142,7 +142,7 @@ static void add_bus_numbers(int socket)
 	pci_set(function + 0xd0, buses >> 32 & 0xffff);
 }
 
-void skx_core_pmu(void)
+static void add_cores(void (*add)(const struct intel_core *))
 {
 	const struct intel_core core = {
 		.version = 4,
@@ -154,7 +154,17 @@ void skx_core_pmu(void)
 		.frontend_bits = 0x7fff17,
 	};
 
-	intel_cores_add(&core);
+	add(&core);
+}
+
+void skx_core_pmu(void)
+{
+	add_cores(intel_cores_add);
+}
+
+void skx_tsx_core_pmu(void)
+{
+	add_cores(intel_tsx_cores_add);
 }
 
 void skx_rest(void)

@@ -10,6 +10,7 @@
 /* Intel PCM reads only a 32-bit BAR. No RAM is here. */
 #define TABLE(socket) (0x90000000 + (socket)*0x100000)
 #define TABLE_SLOTS 64
+#define LISTED_SIZE 0x4000
 #define TABLE_STRIDE 4 /* in words of eight bytes */
 
 #define TWELVE(base)                                                 \
@@ -101,6 +102,14 @@ static const struct box_type ubox = {
 };
 static const struct box_type mdf = {
 	"mdf", SPACE_MSR, 4, 0, 2, 8, 1, EVENT_BITS, .status = 1, .id = 11,
+};
+static const struct box_type hbm = {
+	"hbm",	    SPACE_MMIO,	    4,	      0, 0x40, 0x08, 4,
+	EVENT_BITS, .status = 0x5c, .id = 14,
+};
+static const struct box_type cxlcm = {
+	"cxlcm",    SPACE_MMIO,	    8,	      0, 0x50, 0x08, 8,
+	EVENT_BITS, .status = 0x98, .id = 12,
 };
 
 static const struct box_row boxes[] = {
@@ -222,6 +231,11 @@ void spr_core_pmu(void)
 	intel_cores_add(&golden_cove);
 }
 
+void spr_max_core_pmu(void)
+{
+	intel_tsx_cores_add(&golden_cove);
+}
+
 void spr_rest(void)
 {
 	static const struct msr_row msrs[] = {
@@ -252,5 +266,26 @@ void spr_rest(void)
 			add_controller(s, n, uncore_controller(mmio, n));
 		for (int n = 0; n < STACKS; n++)
 			add_free_running(unit_find(s, "iio%d", n), n);
+	}
+}
+
+/* Only the table says where these boxes are, so any free address serves. */
+static void add_listed(int socket, const struct box_type *type, int count,
+		       uint64_t base)
+{
+	host->map_mmio(base, count * LISTED_SIZE);
+	for (int n = 0; n < count; n++, base += LISTED_SIZE) {
+		box_add(unit_new(socket, type->kind, n, count), type,
+			&spr_style, base);
+		list_box(socket, type, n, base);
+	}
+}
+
+void spr_max_rest(void)
+{
+	spr_rest();
+	for (int s = 0; s < host->sockets; s++) {
+		add_listed(s, &hbm, 4, TABLE(s) + 0x80000);
+		add_listed(s, &cxlcm, 2, TABLE(s) + 0xc0000);
 	}
 }
