@@ -60,17 +60,20 @@ uninstall-units:
 	! cmp -s dist/kpcm.default $(DESTDIR)$(SETTINGS) || rm $(DESTDIR)$(SETTINGS)
 
 # For packagers: the replaced tools, where distributions have the originals.
-# The packages compress the pages. That of likwid-perfctr leaves LIKWID's alone.
+# likwid-perfctr's page has a name that LIKWID's own does not take.
 install-package-links: install-user
+	gzip -9nf $(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
 	install -d $(DESTDIR)$(PREFIX)/sbin
-	cd $(DESTDIR)$(PREFIX) && ln -sf kpcm bin/likwid-perfctr && \
-	ln -sf kpcm-likwid-perfctr.1.gz share/man/man1/likwid-perfctr.1kpcm.gz && \
-	for tool in $(filter pcm% pmu-query,$(notdir $(LINKS))); do \
+	cd $(DESTDIR)$(PREFIX) && \
+	for tool in $(filter pcm% pmu-query likwid-perfctr,$(notdir $(LINKS))); do \
+		folder=sbin page=pcm section=1; \
 		case $$tool in \
-		pcm-client | pmu-query) ln -sf kpcm bin/$$tool ;; \
-		*) ln -sf ../bin/kpcm sbin/$$tool ;; \
-		esac && { [ -e share/man/man1/$$tool.1 ] || \
-			ln -sf kpcm-pcm.1.gz share/man/man1/$$tool.1.gz; } || exit; \
+		likwid-perfctr) folder=bin page=$$tool section=1kpcm ;; \
+		pcm-client | pmu-query) folder=bin ;; \
+		pcm-sensor-server) page=serve ;; \
+		esac; \
+		ln -sfr bin/kpcm $$folder/$$tool && \
+		ln -sf kpcm-$$page.1.gz share/man/man1/$$tool.$$section.gz || exit; \
 	done
 
 ARCHIVE = $(BUILD)/$(RELEASE).tar.gz
