@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # Installing what is not compiled, and the archive and packages of a release.
 
+# Half of such a name would reach rm.
+ifneq ($(word 2,$(DESTDIR)$(PREFIX)/)$(word 2,$(BUILD)),)
+$(error DESTDIR, PREFIX and BUILD cannot have a space in them)
+endif
+
 # DKMS looks only in /usr/src. A private PREFIX keeps everything inside itself.
 system_wide = $(filter /usr /usr/local,$(PREFIX:%/=%))
 DKMS_DIR ?= $(if $(system_wide),/usr,$(PREFIX))/src
@@ -84,7 +89,8 @@ list_sources = $(if $(wildcard .git),git ls-files -z,\
 # The same sources give the same bytes.
 dist:
 	@mkdir -p $(BUILD)
-	$(list_sources) | LC_ALL=C sort -z | tar -czf $(ARCHIVE) --null -T - \
+	$(list_sources) >$(BUILD)/sources
+	LC_ALL=C sort -z $(BUILD)/sources | tar -czf $(ARCHIVE) --null -T - \
 		--transform 's,^,$(RELEASE)/,S' --owner 0 --group 0 --numeric-owner \
 		--mode u+rw,go=rX \
 		--mtime "$$(sed -n '/^ -- /{s/.*>  //p;q}' debian/changelog)"

@@ -41,6 +41,13 @@ offers() {
 	[ "$(find "$stage" ! -type d -exec cat {} +)" = KPCM_PORT=1 ]
 }
 
+@test "a folder with a space is refused before anything is removed" {
+	mkdir "$stage"
+	run -2 make -s uninstall DESTDIR="$stage $stage"
+	[[ $output == *'cannot have a space'* ]]
+	[ -d "$stage" ]
+}
+
 @test "Tab completes subcommands, options and their values" {
 	make -s install-completion PREFIX="$stage"
 	[ "$(offers 'kpcm s')" = 'serve stat' ]
