@@ -136,6 +136,8 @@ static void on_connection(void *data, struct MHD_Connection *connection,
 		http->nr_clients -= !client->surplus;
 		LIST_REMOVE(client, link);
 		free(client);
+		/* At its limit, only a later run takes up accepting again. */
+		http->woken = true;
 		return;
 	}
 	client = must(calloc(1, sizeof(*client)));

@@ -32,13 +32,18 @@ static bool fits(const struct kpcm_machine *machine, const char *tags,
 	return false;
 }
 
+static bool is_zero(const char *formula)
+{
+	return !strncmp(formula, "0 *", strlen("0 *"));
+}
+
 /* Keys with the same formula and reading share a column. */
 static int add_column(struct sensor_values *values, enum reading reading,
-		      const char *formula, const char *factor)
+		      const char *factor, const char *formula)
 {
 	char text[256];
 
-	snprintf(text, sizeof(text), "%s%s", formula, factor);
+	snprintf(text, sizeof(text), "%s%s", factor, formula);
 	for (size_t i = 0; i < values->nr_columns; i++)
 		if (values->readings[i] == reading &&
 		    !strcmp(kpcm_column(values->monitor, i)->name, text))
@@ -50,6 +55,7 @@ static int add_column(struct sensor_values *values, enum reading reading,
 static void add_formula(struct sensor_values *values, struct key *key,
 			const char *formula)
 {
+	bool state = !strcmp(key->kind, "state");
 	enum reading reading = READ_MEAN;
 	int second = -1;
 
@@ -58,16 +64,15 @@ static void add_formula(struct sensor_values *values, struct key *key,
 	else if (!strcmp(key->kind, "ever"))
 		reading = READ_EVER;
 	else if (!strcmp(key->kind, "share"))
-		second = add_column(values, READ_BUSY, formula, " * time");
-	else if (!strcmp(key->kind, "rest"))
-		second = add_column(values, READ_EVER, "0 * time",
-				    " * pcm_cpu_ticks");
-	else if (!strcmp(key->kind, "state"))
-		second = add_column(values, READ_EVER, formula,
-				    " * pcm_cpu_ticks");
+		second = add_column(values, READ_BUSY, "time * ", formula);
+	else if (!strcmp(key->kind, "rest") || (state && is_zero(formula)))
+		second = add_column(values, READ_EVER, "0 * ", formula);
+	else if (state)
+		second = add_column(values, READ_EVER, "pcm_cpu_ticks * ",
+				    formula);
 	key->seconds[key->nr_formulas] = second;
 	key->columns[key->nr_formulas++] =
-		add_column(values, reading, formula, "");
+		add_column(values, reading, "", formula);
 }
 
 static void add_key(struct sensor_values *values, const struct line *line)
@@ -141,7 +146,7 @@ void sensor_start(struct sensor_values *values, const struct choice *choice,
 	for (const struct line *line = table; line; line = line->next)
 		if (fits(choice->machine, line->fields[TAGS], pcie))
 			add_key(values, line);
-	values->interval = add_column(values, READ_SUM, "1e6 * time", "");
+	values->interval = add_column(values, READ_SUM, "1e6 * ", "time");
 	if (kpcm_start(values->monitor))
 		die(EXIT_FAILURE, "%s", kpcm_error());
 	require_counters(values);
@@ -259,7 +264,7 @@ const double *sensor_value(struct sensor_values *values, size_t row, int column)
 {
 	const struct kpcm_column *info = kpcm_column(values->monitor, column);
 
-	if (!info->problem && !strncmp(info->name, "0 *", strlen("0 *")))
+	if (!info->problem && is_zero(info->name))
 		return NULL;
 	values->ledger.used[row] = true;
 	return &values->tallies[row * values->nr_columns + column].shown;

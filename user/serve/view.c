@@ -120,13 +120,15 @@ int view_open(struct view *view, const struct choice *choice,
 	unsigned int rows =
 		KPCM_PER(KPCM_SCOPE_CPU) | KPCM_PER(KPCM_SCOPE_BOX) |
 		KPCM_PER(KPCM_SCOPE_SOCKET) | KPCM_PER(KPCM_SCOPE_SYSTEM);
+	bool direct = choice->options.config.engine == KPCM_ENGINE_DIRECT;
 	int err;
 
 	*view = (struct view){
 		.monitor = choice_monitor(choice, period_ns, rows),
 		.table = table_read(view_text),
 	};
-	choice_add_metrics(choice, view->monitor, view->table->fields[1]);
+	choice_add_metrics(choice, view->monitor,
+			   view->table->fields[direct ? 2 : 1]);
 	choice_add_others(choice, view->monitor);
 	err = kpcm_start(view->monitor);
 	if (err) {

@@ -182,7 +182,9 @@ static void draw_row(struct pen pen, const struct box *box,
 	for (size_t i = 0; i < count; i++)
 		shares[i] = value_of(box, row, first + i)->value / cell->full;
 	pen_text(&pen, INK_PLAIN, cell->name, name_of(box, row));
-	if (isnan(lead->value))
+	if (!box->screen->view.sample.time_ns)
+		pen_text(&pen, INK_FAINT, cell->bar, "waiting");
+	else if (isnan(lead->value))
 		pen_text(&pen, INK_WARNING, cell->bar,
 			 kpcm_status_name(lead->status));
 	else
@@ -290,6 +292,8 @@ static int draw_cpus(const struct box *box, int line)
 	box->screen->sort %= box->panel->nr_traces + 1;
 	if (count > MOST_WITHOUT_MAP)
 		line = draw_map(box, line);
+	else
+		line--; /* The headings fit beside the title. */
 	memcpy(sorted, box->panel->rows, count * sizeof(*sorted));
 	qsort_r(sorted, count, sizeof(*sorted), compare_rows, (void *)box);
 	return draw_rows(box, sorted, line);
@@ -391,7 +395,7 @@ static void draw_bands(const struct screen *screen, int height)
 		float coverage = row_coverage(&screen->view.report, i);
 
 		if (coverage > 0 && coverage < 1) {
-			pen_format(&pen, INK_BAND, "  * counted in part");
+			pen_format(&pen, INK_BAND, "  * partial");
 			break;
 		}
 	}

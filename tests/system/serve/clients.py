@@ -54,6 +54,13 @@ def full() -> None:
     held.append(connect(SCRAPE))
     assert held[-1].recv(12) == b"HTTP/1.1 200"
     assert status(SCRAPE) == 429
+    # So many that it stops accepting; when they go, it must start again.
+    held += [connect() for _ in range(32)]
+    time.sleep(0.5)
+    for client in held:
+        client.close()
+    time.sleep(0.5)
+    assert status(SCRAPE) in (200, 429)
 
 
 def dawdle() -> None:

@@ -1,13 +1,17 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # The server itself, on the host: busy time needs no PMU.
-# shellcheck disable=SC2154 # start sets them
+# shellcheck disable=SC2154,SC2030,SC2031,SC2034 # shared with lib.bash
 load lib
 
 teardown() { stop_servers; }
 
 serve() { start kpcm serve -p 0 -m busy_pct "$@"; }
 clients() { python3 "$BATS_TEST_DIRNAME/clients.py" "$1" "$port"; }
+
+# The page's replies are written to a memfd, which stays.
+list_fds() { find "/proc/$server/fd" ! -lname '*memfd*'; }
+same_fds() { [ "$(list_fds)" = "$fds" ]; }
 
 # refused STATUS WORDS ARGUMENT...
 refused() {
@@ -69,9 +73,8 @@ refused() {
 	usage() {
 		awk '/^RssAnon/ { print $2 }' "/proc/$server/status"
 	}
-	same_fds() { [ "$(echo "/proc/$server/fd"/*)" = "$fds" ]; }
 	serve --per system,socket,cpu
-	fds=$(echo "/proc/$server/fd"/*)
+	fds=$(list_fds)
 	build/tests/serve/scraper "$port" /metrics 5000 20 0
 	before=$(usage)
 	build/tests/serve/scraper "$port" /metrics 100000 20 0
@@ -82,9 +85,8 @@ refused() {
 
 @test "the page's counters go when nobody looks" {
 	local fds
-	same_fds() { [ "$(find "/proc/$server/fd" ! -lname '*memfd*')" = "$fds" ]; }
 	serve
-	fds=$(find "/proc/$server/fd")
+	fds=$(list_fds)
 	get /sample.json >/dev/null
 	run ! same_fds
 	eventually 30 same_fds

@@ -204,13 +204,13 @@ function drawLines(card, panel) {
 /** @param {HTMLElement} card @param {Panel} panel @returns {Painter} */
 function drawBars(card, panel) {
 	const split = panel.kind === 'split';
-	const legend = add(card, 'ul', 'legend');
+	const legend = add(card.firstElementChild ?? card, 'ul', 'legend');
 	const groups = add(card, 'div', 'groups');
 	const bars = (split ? [panel.rows] : bySocket(panel)).flatMap(rows => {
 		const group = add(groups, 'div', 'bars');
 
 		return rows.map(row => {
-			add(group, 'span', 'name', row.name);
+			add(group, 'span', 'name', row.name.replace('uncore_', ''));
 			const bar = add(group, 'div', 'bar');
 			const numbers = add(group, 'div', 'numbers');
 
@@ -218,6 +218,7 @@ function drawBars(card, panel) {
 				const part = add(bar, 'div'), number = add(numbers, 'b');
 
 				part.style.background = `var(${colourName(index)})`;
+				number.style.borderColor = `var(${colourName(index)})`;
 				return { row, trace, part, number };
 			});
 		});
@@ -249,7 +250,7 @@ function shade(cell, reading, full) {
 	const share = Math.max(0, (reading.value ?? 0) / (full || 1));
 
 	cell.classList.toggle('missing', reading.value === null);
-	cell.classList.toggle('hot', share > 0.55);
+	cell.classList.toggle('hot', share > 0.6);
 	cell.style.background = reading.value === null ? '' :
 		`color-mix(in srgb, var(--hot) ${100 * share}%, var(--cold))`;
 }
