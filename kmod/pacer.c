@@ -18,7 +18,7 @@
 /* A sample goes out without a CPU that is later than this. */
 #define MAX_LATE_NS (250 * NSEC_PER_MSEC)
 /* The timer and the worker's waking, which a fold cannot time itself. */
-#define FOLD_OVERHEAD_NS (20 * NSEC_PER_USEC)
+#define FOLD_OVERHEAD_NS (100 * NSEC_PER_USEC)
 
 static struct workqueue_struct *fold_queue;
 static DEFINE_PER_CPU(u64, rested_ns);
