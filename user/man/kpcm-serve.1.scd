@@ -40,8 +40,8 @@ options, URLs, names and JSON tree of Intel PCM's server.
 	Events, and the metrics of a LIKWID group. Their names go in labels.
 
 *--per* _list_
-	Any of *system*, *socket*, *unit*, *core* and *cpu*; by default the first
-	three. Each has names of its own, such as kpcm_socket_cycles_total.
+	Any of *system*, *socket*, *unit*, *core* and *cpu*; by default the
+	first three. Each has names of its own, such as kpcm_socket_cycles_total.
 
 *-I*, *--interval* _time_
 	Under a second, it adds histograms of each socket's memory bandwidth and IPC

@@ -12,7 +12,7 @@ static const char usage[] =
 	"  -l, --listen ADDRESS 127.0.0.1 by default; 0.0.0.0 or :: for all\n"
 	"  -p, --port N         9738 by default; 0 for any that is free\n"
 	"      --certificate FILE, --key FILE  serve HTTPS, with these in PEM\n"
-	"      --per LIST       system, socket, unit, core, cpu; by default the first 3\n"
+	"      --per LIST       system, socket and unit by default; core, cpu\n"
 	"  -I, --interval TIME  1s by default; a shorter one adds histograms of bursts\n" CHOICE_USAGE;
 
 enum {

@@ -64,7 +64,6 @@ static void write_labels(struct exposition *exposition,
 	const struct kpcm_machine *machine = exposition->site->choice.machine;
 	const char *part = strchr(row->name, '/');
 	FILE *stream = exposition->form.stream;
-	const char *die = strstr(row->name, "/die");
 
 	if (row->scope == KPCM_SCOPE_SYSTEM && !label)
 		return;
@@ -73,9 +72,8 @@ static void write_labels(struct exposition *exposition,
 		fprintf(stream, "socket=\"%u\"", row->socket);
 	if (row->scope == KPCM_SCOPE_BOX)
 		fprintf(stream, ",unit=\"%s\"", part + 1);
-	if (row->scope == KPCM_SCOPE_CORE && die)
-		fprintf(stream, ",die=\"%lu\"",
-			strtoul(die + strlen("/die"), NULL, 10));
+	if (row->scope == KPCM_SCOPE_CORE)
+		fprintf(stream, ",die=\"%u\"", row->die);
 	if (row->scope == KPCM_SCOPE_CORE || row->scope == KPCM_SCOPE_CPU)
 		fprintf(stream, ",core=\"%u\"", core_of(machine, row->cpu));
 	if (row->scope == KPCM_SCOPE_CPU)
