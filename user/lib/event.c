@@ -25,8 +25,10 @@ int kpcm_event_each(struct kpcm_machine *machine,
 {
 	int result = 0;
 
+	machine->walks++;
 	for (size_t i = 0; !result && i < ARRAY_SIZE(origins); i++)
 		result = origins[i]->each(machine, visit, data);
+	machine->walks--;
 	return result;
 }
 
@@ -58,6 +60,10 @@ static int unknown_name(const struct kp_resolver *resolver, const char *name,
 			       kp_fail(EOPNOTSUPP,
 				       "unit %s lacks this event here", unit) :
 			       kp_unit_missing(machine, unit);
+	/* A walk within each step of a walk would take minutes. */
+	if (machine->walks)
+		return kp_fail(ENOENT, "'%.96s' has no code in unit %s here",
+			       name, unit);
 	kpcm_event_each(machine, offer, &nearest);
 	return kp_nearest_fail(&nearest, "event");
 }

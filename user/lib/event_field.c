@@ -77,7 +77,8 @@ int kp_set_field(const struct kpcm_machine *machine, struct kpcm_code *code,
 		format = "config1:0-63";
 	else
 		format = own_format(machine, code->unit, field);
-	if (!format && unit && unit->nr_pmus &&
+	/* A word with a dot is an event's name. */
+	if (!format && unit && unit->nr_pmus && !strchr(field, '.') &&
 	    !kp_read_text(text, sizeof(text), KP_PMU_FOLDER "/%s/format/%s",
 			  unit->pmus[0].name, field))
 		format = text;

@@ -66,11 +66,7 @@ static bool find_unit(const struct kpcm_machine *machine, unsigned int type,
 		const struct kp_unit *unit = &machine->units[i];
 
 		for (size_t j = 0; j < unit->nr_pmus; j++) {
-			long long number;
-
-			if (kp_read_number(&number, KP_PMU_FOLDER "/%s/type",
-					   unit->pmus[j].name) ||
-			    number != type)
+			if (kp_pmu_type(&unit->pmus[j]) != type)
 				continue;
 			KP_COPY(code->unit, unit->info.name);
 			code->box = unit->pmus[j].box;
@@ -109,6 +105,58 @@ static bool encode(const struct kpcm_machine *machine, const char *name,
 	return true;
 }
 
+/* The boxes of a unit are PMUs of their own: "skx_unc_imc0", "skx_unc_imc1". */
+static bool name_unit(const struct kpcm_machine *machine,
+		      const pfm_pmu_info_t *pmu, char unit[KPCM_NAME_SIZE])
+{
+	const char *kind = strstr(pmu->name, "_unc_");
+	size_t length;
+
+	kp_copy(unit, KPCM_NAME_SIZE, machine->core_units[0]);
+	if (pmu->type == PFM_PMU_TYPE_CORE || !kind)
+		return pmu->type == PFM_PMU_TYPE_CORE;
+	kind += strlen("_unc_");
+	length = strlen(kind);
+	while (length && kind[length - 1] >= '0' && kind[length - 1] <= '9')
+		length--;
+	/* libpfm4 shortens "cbox", "sbox" and "ubox". */
+	snprintf(unit, KPCM_NAME_SIZE, "uncore_%.*s%s", (int)length, kind,
+		 length == 3 && !strncmp(kind + 1, "bo", 2) ? "x" : "");
+	return !kind[length] || !strcmp(kind + length, "0");
+}
+
+/* Empty if libpfm4 does not have the unit. */
+static const char *pfm_name_of(const struct kpcm_machine *machine,
+			       struct kp_unit *unit)
+{
+	for (pfm_pmu_t id = PFM_PMU_NONE; !unit->pfm_name && id < PFM_PMU_MAX;
+	     id++) {
+		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+		char name[KPCM_NAME_SIZE];
+
+		if (!pfm.pmu_info(id, &pmu) && pmu.is_present &&
+		    name_unit(machine, &pmu, name) &&
+		    !strcmp(name, unit->info.name))
+			unit->pfm_name = pmu.name;
+	}
+	unit->pfm_name = unit->pfm_name ?: "";
+	return unit->pfm_name;
+}
+
+/* Unless it is told the unit, libpfm4 searches every box of every unit. */
+static bool encode_in_unit(const struct kpcm_machine *machine, const char *name,
+			   struct kpcm_code *code)
+{
+	struct kp_unit *unit = kp_unit_find(machine, code->unit);
+	char text[2 * KP_EVENT_SIZE];
+
+	if (!unit || unit->core || strstr(name, "::") ||
+	    !*pfm_name_of(machine, unit))
+		return encode(machine, name, code);
+	snprintf(text, sizeof(text), "%s::%s", unit->pfm_name, name);
+	return encode(machine, text, code);
+}
+
 static int find(struct kp_resolver *resolver, const char *name,
 		struct kpcm_code *code)
 {
@@ -117,14 +165,16 @@ static int find(struct kp_resolver *resolver, const char *name,
 	/* libpfm4 takes what precedes a comma, and ignores the rest. */
 	if (strchr(name, ',') || !usable(resolver->machine))
 		return 0;
-	if (encode(resolver->machine, name, code))
+	if (encode_in_unit(resolver->machine, name, code))
 		return 1;
 
 	/* In LIKWID's spelling, any underscore may be the vendor's dot. */
+	if (strchr(name, '.'))
+		return 0;
 	KP_COPY(text, name);
 	for (char *at = text; (at = strchr(at, '_')); *at++ = '_') {
 		*at = ':';
-		if (encode(resolver->machine, text, code))
+		if (encode_in_unit(resolver->machine, text, code))
 			return 1;
 	}
 	return 0;
@@ -155,24 +205,6 @@ static int each_umask(int index, const char *unit, kp_visit_fn *visit,
 	name.name = event.name;
 	name.description = event.desc ?: "";
 	return any ? result : visit(&name, data);
-}
-
-/* The boxes of a unit are PMUs of their own: "skx_unc_imc0", "skx_unc_imc1". */
-static bool name_unit(const struct kpcm_machine *machine,
-		      const pfm_pmu_info_t *pmu, char unit[KPCM_NAME_SIZE])
-{
-	const char *kind = strstr(pmu->name, "_unc_");
-	size_t length;
-
-	kp_copy(unit, KPCM_NAME_SIZE, machine->core_units[0]);
-	if (pmu->type == PFM_PMU_TYPE_CORE || !kind)
-		return pmu->type == PFM_PMU_TYPE_CORE;
-	kind += strlen("_unc_");
-	length = strlen(kind);
-	while (length && kind[length - 1] >= '0' && kind[length - 1] <= '9')
-		length--;
-	snprintf(unit, KPCM_NAME_SIZE, "uncore_%.*s", (int)length, kind);
-	return !kind[length] || !strcmp(kind + length, "0");
 }
 
 static int each(struct kpcm_machine *machine, kp_visit_fn *visit, void *data)

@@ -12,35 +12,42 @@ struct search {
 	struct kpcm_code *code;
 };
 
-/* The description is the event's terms. With @only, others are passed over. */
-static int each_in_unit(const struct kp_unit *unit, const char *only,
-			kp_visit_fn *visit, void *data)
+/* Files such as NAME.scale are no events. */
+static int is_event(const struct dirent *file)
 {
-	char path[PATH_MAX], terms[KP_EVENT_SIZE];
-	struct dirent *file;
-	int result = 0;
-	DIR *folder;
+	return !strchr(file->d_name, '.');
+}
 
-	if (!unit->nr_pmus)
-		return 0;
+static void list_files(struct kp_unit *unit)
+{
+	char path[PATH_MAX];
+
 	snprintf(path, sizeof(path), KP_PMU_FOLDER "/%s/events",
 		 unit->pmus[0].name);
-	folder = opendir(path);
-	if (!folder)
-		return 0;
-	while (!result && (file = readdir(folder))) {
-		struct kpcm_event_name name = { file->d_name, unit->info.name,
-						"sysfs", terms };
+	unit->nr_files = scandir(path, &unit->files, is_event, NULL);
+	unit->listed = true;
+}
 
-		/* Files such as NAME.scale are no events. */
-		if (strchr(name.name, '.') ||
-		    (only && !kp_same_name(only, name.name)))
-			continue;
-		if (!kp_read_text(terms, sizeof(terms), "%s/%s", path,
-				  name.name))
+/* The description is the event's terms. With @only, others are passed over. */
+static int each_in_unit(struct kp_unit *unit, const char *only,
+			kp_visit_fn *visit, void *data)
+{
+	char terms[KP_EVENT_SIZE];
+	int result = 0;
+
+	if (unit->nr_pmus && !unit->listed)
+		list_files(unit);
+	for (int i = 0; !result && i < unit->nr_files; i++) {
+		struct kpcm_event_name name = { unit->files[i]->d_name,
+						unit->info.name, "sysfs",
+						terms };
+
+		if ((!only || kp_same_name(only, name.name)) &&
+		    !kp_read_text(terms, sizeof(terms),
+				  KP_PMU_FOLDER "/%s/events/%s",
+				  unit->pmus[0].name, name.name))
 			result = visit(&name, data);
 	}
-	closedir(folder);
 	return result;
 }
 
@@ -61,7 +68,7 @@ static int find(struct kp_resolver *resolver, const char *name,
 	int found = 0;
 
 	for (size_t i = 0; !found && i < machine->nr_units; i++) {
-		const struct kp_unit *unit = &machine->units[i];
+		struct kp_unit *unit = &machine->units[i];
 
 		if (*code->unit ? !strcmp(code->unit, unit->info.name) :
 				  !unit->core)

@@ -240,8 +240,14 @@ void kpcm_close(struct kpcm_machine *machine)
 		return;
 	for (size_t i = 0; i < machine->vendor.count; i++)
 		free(machine->vendor.entries[i].name);
-	for (size_t i = 0; i < machine->nr_units; i++)
-		free(machine->units[i].pmus);
+	for (size_t i = 0; i < machine->nr_units; i++) {
+		struct kp_unit *unit = &machine->units[i];
+
+		while (unit->nr_files > 0)
+			free(unit->files[--unit->nr_files]);
+		free(unit->files);
+		free(unit->pmus);
+	}
 	free(machine->vendor.entries);
 	free(machine->own.entries);
 	free(machine->metrics);

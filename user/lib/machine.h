@@ -27,6 +27,7 @@ enum kp_feed_kind {
 struct kp_pmu {
 	char name[64];
 	unsigned int box;
+	long long type; /* plus one; 0 until kp_pmu_type() has read it */
 };
 
 struct kp_unit {
@@ -36,6 +37,12 @@ struct kp_unit {
 	bool core;
 	struct kp_pmu *pmus;
 	size_t nr_pmus;
+	/* The files of its events in sysfs, listed on first use. */
+	bool listed;
+	struct dirent **files;
+	int nr_files;
+	const char
+		*pfm_name; /* of its first box in libpfm4, once that is known */
 };
 
 enum kp_entry_kind {
@@ -104,6 +111,7 @@ struct kpcm_machine {
 	const char *core_units[KP_CORE_TYPES]; /* named even without a PMU */
 	unsigned int cores; /* bit n for each of those */
 	bool fake_pmu;
+	unsigned int walks; /* calls of kpcm_event_each() in progress */
 	double tsc_hz;
 	const struct kp_feed_ops *feeds[KP_NR_FEEDS];
 
@@ -155,6 +163,8 @@ int kp_sysfs_cpus(struct kpcm_machine *machine);
 /* The id that resctrl uses too. The module has its own. */
 unsigned int kp_sysfs_l3(unsigned int cpu);
 int kp_sysfs_units(struct kpcm_machine *machine);
+/* perf's number for it, or -1. */
+long long kp_pmu_type(struct kp_pmu *pmu);
 enum kpcm_scope kp_unit_scope(const char *name);
 /* Takes "_3" off "uncore_imc_3". False if there is no such number. */
 bool kp_split_box(char *name, unsigned int *box);

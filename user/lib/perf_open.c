@@ -16,7 +16,7 @@
 struct site {
 	struct kp_feed *feed;
 	const struct kp_unit *unit;
-	const struct kp_pmu *pmu;
+	struct kp_pmu *pmu;
 	const struct kpcm_cpu *cpu; /* NULL in a task */
 	struct kp_group group; /* what its groups start out as */
 	unsigned int type;
@@ -382,9 +382,9 @@ static int open_cgroup(struct site *site, const char *name)
 static int open_pmu(struct site *site)
 {
 	const struct kpcm_config *config = &site->feed->request->config;
-	long long type;
+	long long type = kp_pmu_type(site->pmu);
 
-	if (kp_read_number(&type, KP_PMU_FOLDER "/%s/type", site->pmu->name))
+	if (type < 0)
 		return 0;
 	site->type = type;
 	site->group = (struct kp_group){ .pid = -1 };

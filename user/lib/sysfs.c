@@ -66,6 +66,16 @@ bool kp_split_box(char *name, unsigned int *box)
 	return true;
 }
 
+long long kp_pmu_type(struct kp_pmu *pmu)
+{
+	long long type;
+
+	if (!pmu->type &&
+	    !kp_read_number(&type, KP_PMU_FOLDER "/%s/type", pmu->name))
+		pmu->type = type + 1;
+	return pmu->type - 1;
+}
+
 enum kpcm_scope kp_unit_scope(const char *name)
 {
 	if (kp_listed("cpu,cpu_core,cpu_atom,msr,software,procfs,resctrl_cpu",
