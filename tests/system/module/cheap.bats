@@ -82,6 +82,7 @@ straddles() {
 	for client in {0..9}; do
 		more_lines "out$client" 5
 	done
+	# shellcheck disable=SC2154 # spawn lists them
 	kill -KILL "${started[0]}"
 	read -r reads begun <<<"$(rigctl meter rdpmc cpu3) $(rigctl meter time_ns)"
 	sleep 2
