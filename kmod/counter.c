@@ -15,6 +15,12 @@ static void read_closed(struct kpcm_counter *counter,
 	kpcm_tally_skip(&counter->tally, counter->closed_status, clock->now_ns);
 }
 
+/* Only the guard reads a coarse counter. */
+static void read_nothing(struct kpcm_counter *counter,
+			 const struct kpcm_clock *clock)
+{
+}
+
 /*
  * Guards keep to one grid, so that they share interrupts, and come just before
  * a tick at the same time, so that it has the new coarse reading.
@@ -33,7 +39,7 @@ static u64 guard_expire(struct kpcm_deadline *deadline,
 		container_of(deadline, struct kpcm_counter, guard);
 
 	if (counter->code.flags & KPCM_CODE_COARSE)
-		counter->read(counter, clock);
+		counter->site->unit->engine->read(counter, clock);
 	else
 		kpcm_counter_refresh(counter, clock);
 	return next_guard(counter, clock->now_ns);
@@ -83,7 +89,7 @@ int kpcm_counter_open(struct kpcm_counter *counter, struct kpcm_why *why)
 	counter->closed_status = 0;
 	if (counter->code.flags & KPCM_CODE_COARSE) {
 		/* Even the first reading waits: its time must not be chosen. */
-		counter->round = U64_MAX;
+		counter->read = read_nothing;
 		counter->guard_ns = KPCM_COARSE_NS;
 	} else if (counter->tally.max_gap_ns != U64_MAX) {
 		counter->guard_ns = counter->tally.max_gap_ns / GUARDS_PER_WRAP;

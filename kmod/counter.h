@@ -30,8 +30,8 @@ struct kpcm_code {
 
 /**
  * struct kpcm_counter - a shared counter
- * @read: the engine's, or one that tells why it is not open
- * @round: of the latest reading; U64_MAX where ticks must not read it
+ * @read: the engine's, unless the counter is coarse or not open
+ * @round: of the latest reading
  * @state: the engine's, while the counter is open
  * @tally: only the site's CPU touches it, with interrupts off
  * @closed_status: why it is not open; 0 if it is
@@ -64,13 +64,13 @@ struct kpcm_counter {
 };
 
 /*
- * Reads the counter, unless this round has already, or it is coarse. On the
- * site's CPU, with interrupts off.
+ * Reads the counter, unless this round has already. On the site's CPU, with
+ * interrupts off.
  */
 static inline void kpcm_counter_refresh(struct kpcm_counter *counter,
 					const struct kpcm_clock *clock)
 {
-	if (counter->round == clock->round || counter->round == U64_MAX)
+	if (counter->round == clock->round)
 		return;
 	counter->round = clock->round;
 	counter->read(counter, clock);

@@ -42,9 +42,9 @@ static struct kpcm_record *newest_record(const struct kpcm_feed *feed)
 }
 
 /*
- * The fold has taken the ticks slept through as covered, by its own clock.
- * perf's clock drifts from that, and a counter may turn out to be lost: move the
- * bases, so that no time falls and only the time since is in doubt.
+ * The fold has taken the ticks slept through as covered, and a counter may
+ * turn out to be lost or to have waited. Move the bases, so that no time falls and
+ * only the time since the last of those ticks is in doubt.
  */
 static noinline void settle_sleep(struct kpcm_feed *feed,
 				  const struct kpcm_clock *clock)

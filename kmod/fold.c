@@ -15,8 +15,15 @@ static void clear_sums(const struct kpcm_pipeline *pipeline,
 	const struct pcm_value *end = sum + pipeline->nr_sums;
 
 	sample->flags = 0;
-	for (; sum < end; sum++)
-		*sum = (struct pcm_value){};
+	/* Field by field: for so few bytes a string instruction is slower. */
+	for (; sum < end; sum++) {
+		sum->total = 0;
+		sum->time_ns = 0;
+		sum->covered_ns = 0;
+		sum->expected_ns = 0;
+		sum->status = 0;
+		sum->parts = 0;
+	}
 }
 
 static __always_inline void add_part(struct pcm_value *sum,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/percpu.h>
 #include <linux/sched.h>
-#include <linux/sched/clock.h>
 #include <uapi/linux/pcm.h>
 
 #include "compat.h"
@@ -23,13 +22,13 @@
 
 /**
  * struct stirring - how much a CPU had run, by a round that found it idle
- * @local_ns: the round's end; 0 if there is nothing to compare with
+ * @time_ns: the round's end; 0 if there is nothing to compare with
  * @unhalted: cycles at the TSC's rate
  * @switches: away from the idle task
  * @was_parked: until just before this round
  */
 struct stirring {
-	u64 local_ns;
+	u64 time_ns;
 	u64 unhalted;
 	unsigned long switches;
 	bool was_parked;
@@ -51,7 +50,6 @@ DEFINE_PER_CPU(struct kpcm_drowsiness, kpcm_drowsiness);
 void kpcm_clock_start(struct kpcm_clock *clock)
 {
 	clock->now_ns = ktime_get_ns();
-	clock->local_ns = local_clock();
 	/* Counters change CPUs, so rounds differ between CPUs too. */
 	clock->round = __this_cpu_inc_return(samplers.rounds) * PCM_MAX_CPUS +
 		       smp_processor_id();
@@ -114,16 +112,16 @@ static bool has_run_tasks(struct stirring *stirring)
 }
 
 /* Being idle is not enough: a CPU that polls goes on counting. */
-static bool has_halted(struct sampler *sampler, u64 local_ns)
+static bool has_halted(struct sampler *sampler, u64 time_ns)
 {
 	struct stirring *now = &sampler->stirring, before = *now;
-	u64 limit_ns = min_t(u64, (local_ns - before.local_ns) / STIRRING_SHARE,
+	u64 limit_ns = min_t(u64, (time_ns - before.time_ns) / STIRRING_SHARE,
 			     MAX_STIRRING_NS);
 
 	if (kpcm_processor_read_unhalted(&now->unhalted))
 		return false;
-	now->local_ns = local_ns;
-	return before.local_ns &&
+	now->time_ns = time_ns;
+	return before.time_ns &&
 	       now->unhalted - before.unhalted <=
 		       limit_ns * kpcm_processor_tsc_khz() / NSEC_PER_MSEC;
 }
@@ -135,7 +133,7 @@ static noinline void check_drowsiness(struct sampler *sampler,
 
 	if (has_run_tasks(&sampler->stirring) ||
 	    !choose_parked(sampler, clock->round) ||
-	    !has_halted(sampler, clock->local_ns))
+	    !has_halted(sampler, clock->now_ns))
 		return;
 	WRITE_ONCE(drowsiness->period_ns,
 		   max_t(s64, sampler->parked[0]->node.expires - clock->now_ns,
@@ -181,16 +179,10 @@ static enum hrtimer_restart sampler_expire(struct hrtimer *timer)
 	while (first->expires <= start_ns) {
 		struct kpcm_deadline *deadline =
 			container_of(first, struct kpcm_deadline, node);
-		u64 local_ns;
 
 		postpone(sampler, first, deadline->expire(deadline, &clock));
 		first = timerqueue_getnext(&sampler->queue);
-
-		local_ns = local_clock();
-		clock.now_ns = first->expires <= start_ns ?
-				       ktime_get_ns() :
-				       clock.now_ns + local_ns - clock.local_ns;
-		clock.local_ns = local_ns;
+		clock.now_ns = ktime_get_ns();
 		if (clock.now_ns - start_ns > MAX_ROUND_NS)
 			break;
 	}
@@ -227,7 +219,7 @@ bool kpcm_sampler_park(void)
 
 	lockdep_assert_irqs_disabled();
 	if (count_switches() != sampler->stirring.switches ||
-	    local_clock() - sampler->stirring.local_ns > MAX_STIRRING_NS) {
+	    ktime_get_ns() - sampler->stirring.time_ns > MAX_STIRRING_NS) {
 		unpark(sampler);
 		return false;
 	}

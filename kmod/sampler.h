@@ -10,12 +10,10 @@
 /**
  * struct kpcm_clock - when counters are being read
  * @now_ns: CLOCK_MONOTONIC
- * @local_ns: local_clock(), which perf keeps its times by
  * @round: the same for all that one interrupt reads, and never used again
  */
 struct kpcm_clock {
 	u64 now_ns;
-	u64 local_ns;
 	u64 round;
 };
 

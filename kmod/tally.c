@@ -2,6 +2,7 @@
 #include <linux/bits.h>
 #include <linux/limits.h>
 #include <linux/math64.h>
+#include <linux/minmax.h>
 #include <linux/time64.h>
 
 #include "tally.h"
@@ -116,27 +117,45 @@ static void add_scaled(struct kpcm_tally *tally, u64 count, u64 enabled_ns,
 	tally->value.total += count;
 }
 
-/* The cases that kpcm_tally_add() leaves: all but a plain count that ran. */
-void kpcm_tally_add_unusual(struct kpcm_tally *tally, u64 raw, u64 enabled,
-			    u64 running, u64 now_ns)
+/* Widens the rise since the last reading, scales it and adds it. */
+void kpcm_tally_add(struct kpcm_tally *tally,
+		    const struct kpcm_reading *reading, u64 now_ns)
 {
-	const struct kpcm_reading reading = { raw, enabled, running };
-	u64 enabled_ns = enabled - tally->last.enabled_ns;
-	u64 running_ns = running - tally->last.running_ns;
-	u64 count = kpcm_tally_widen(tally, raw);
+	u64 enabled_ns = reading->enabled_ns - tally->last.enabled_ns;
+	u64 running_ns = reading->running_ns - tally->last.running_ns;
+	u64 count = kpcm_tally_widen(tally, reading->raw);
 
 	if (tally->gap_status || (s64)(enabled_ns | running_ns) < 0 ||
 	    !kpcm_tally_is_plausible(tally, count, now_ns)) {
-		rebase(tally, &reading, tally->gap_status ?: PCM_STATUS_LOST,
+		rebase(tally, reading, tally->gap_status ?: PCM_STATUS_LOST,
 		       now_ns);
 		return;
 	}
 	if (tally->kind == KPCM_TALLY_STEPS && !count) {
-		await_step(tally, &reading, now_ns);
+		await_step(tally, reading, now_ns);
 		return;
 	}
 	add_scaled(tally, count, enabled_ns, running_ns);
 	if (tally->kind == KPCM_TALLY_LEVEL)
-		tally->value.total = raw;
-	kpcm_tally_advance(tally, &reading, now_ns);
+		tally->value.total = reading->raw;
+	tally->value.time_ns += now_ns - tally->stamp_ns;
+	tally->value.covered_ns += running_ns;
+	tally->value.expected_ns += enabled_ns;
+	tally->stamp_ns = now_ns;
+	tally->last = *reading;
+}
+
+/* For an event that is wanted all the time, and has waited for some of it. */
+void kpcm_tally_add_after_wait(struct kpcm_tally *tally, u64 raw, u64 waited_ns,
+			       u64 now_ns)
+{
+	u64 elapsed_ns = now_ns - tally->stamp_ns;
+	const struct kpcm_reading reading = {
+		.raw = raw,
+		.enabled_ns = now_ns,
+		.running_ns = tally->last.running_ns + elapsed_ns -
+			      min(waited_ns, elapsed_ns),
+	};
+
+	kpcm_tally_add(tally, &reading, now_ns);
 }

@@ -86,8 +86,10 @@ void kpcm_tally_init(struct kpcm_tally *tally);
 void kpcm_tally_shape(struct kpcm_tally *tally, enum kpcm_tally_kind kind,
 		      unsigned int width, unsigned int rate_order);
 void kpcm_tally_skip(struct kpcm_tally *tally, u32 status, u64 now_ns);
-void kpcm_tally_add_unusual(struct kpcm_tally *tally, u64 raw, u64 enabled,
-			    u64 running, u64 now_ns);
+void kpcm_tally_add(struct kpcm_tally *tally,
+		    const struct kpcm_reading *reading, u64 now_ns);
+void kpcm_tally_add_after_wait(struct kpcm_tally *tally, u64 raw, u64 waited_ns,
+			       u64 now_ns);
 
 static inline u64 kpcm_tally_widen(const struct kpcm_tally *tally, u64 raw)
 {
@@ -105,42 +107,37 @@ static inline bool kpcm_tally_is_plausible(const struct kpcm_tally *tally,
 		       (elapsed_ns >> KPCM_US_SHIFT) + KPCM_SLACK_US;
 }
 
-static inline void kpcm_tally_advance(struct kpcm_tally *tally,
-				      const struct kpcm_reading *reading,
-				      u64 now_ns)
+/*
+ * A plain count that has run ever since the last reading, on CLOCK_MONOTONIC.
+ * Does nothing for any other. Inline, as nearly every reading is one.
+ */
+static __always_inline bool kpcm_tally_try_steady(struct kpcm_tally *tally,
+						  u64 raw, u64 now_ns)
 {
-	tally->value.time_ns += now_ns - tally->stamp_ns;
-	tally->value.covered_ns += reading->running_ns - tally->last.running_ns;
-	tally->value.expected_ns +=
-		reading->enabled_ns - tally->last.enabled_ns;
+	u64 elapsed_ns = now_ns - tally->stamp_ns;
+	u64 count = kpcm_tally_widen(tally, raw);
+
+	if (unlikely(tally->value.status | tally->gap_status | tally->kind ||
+		     !kpcm_tally_is_plausible(tally, count, now_ns)))
+		return false;
+	tally->value.total += count;
+	tally->value.time_ns += elapsed_ns;
+	tally->value.covered_ns += elapsed_ns;
+	tally->value.expected_ns += elapsed_ns;
+	tally->recent_count = count;
+	tally->recent_ns = elapsed_ns;
 	tally->stamp_ns = now_ns;
-	tally->last = *reading;
+	tally->last.raw = raw;
+	tally->last.enabled_ns = now_ns;
+	return true;
 }
 
-/*
- * Widens the rise since the last reading, scales it and adds it. Inline, as
- * this runs for every counter at every tick.
- */
-static __always_inline void kpcm_tally_add(struct kpcm_tally *tally,
-					   const struct kpcm_reading *reading,
-					   u64 now_ns)
+/* For an event that is wanted all the time, and never waits. */
+static __always_inline void kpcm_tally_add_steady(struct kpcm_tally *tally,
+						  u64 raw, u64 now_ns)
 {
-	u64 running_ns = reading->running_ns - tally->last.running_ns;
-	u64 count = kpcm_tally_widen(tally, reading->raw);
-
-	if (unlikely(tally->gap_status | tally->kind ||
-		     running_ns !=
-			     reading->enabled_ns - tally->last.enabled_ns ||
-		     !kpcm_tally_is_plausible(tally, count, now_ns))) {
-		kpcm_tally_add_unusual(tally, reading->raw, reading->enabled_ns,
-				       reading->running_ns, now_ns);
-		return;
-	}
-	tally->value.total += count;
-	tally->value.status = 0;
-	tally->recent_count = count;
-	tally->recent_ns = running_ns;
-	kpcm_tally_advance(tally, reading, now_ns);
+	if (!kpcm_tally_try_steady(tally, raw, now_ns))
+		kpcm_tally_add_after_wait(tally, raw, 0, now_ns);
 }
 
 #endif

@@ -137,7 +137,6 @@ static void direct_close(struct kpcm_counter *counter)
 static void direct_read(struct kpcm_counter *counter,
 			const struct kpcm_clock *clock)
 {
-	struct kpcm_reading reading = { 0, clock->now_ns, clock->now_ns };
 	struct kpcm_claim *claim = counter->state;
 	bool counting = kpcm_bank_read(claim, clock->round);
 
@@ -147,9 +146,9 @@ static void direct_read(struct kpcm_counter *counter,
 				clock->now_ns);
 		claim->generation = claim->bank->generation;
 	}
-	reading.raw = claim->count;
 	if (likely(counting))
-		kpcm_tally_add(&counter->tally, &reading, clock->now_ns);
+		kpcm_tally_add_steady(&counter->tally, claim->count,
+				      clock->now_ns);
 }
 
 const struct kpcm_engine kpcm_direct_engine = {

@@ -44,16 +44,16 @@ static void free_read(struct kpcm_counter *counter,
 		      const struct kpcm_clock *clock)
 {
 	const struct free_counter *free = counter->state;
-	struct kpcm_reading reading = { 0, clock->now_ns, clock->now_ns };
+	u64 raw = 0;
 
-	if (unlikely(read_field(free, &reading.raw))) {
+	if (unlikely(read_field(free, &raw))) {
 		kpcm_tally_skip(&counter->tally, PCM_STATUS_UNSUPPORTED,
 				clock->now_ns);
 		return;
 	}
 	if (free->reg->kind == KPCM_FREE_HEADROOM)
-		reading.raw = free->constant - min(free->constant, reading.raw);
-	kpcm_tally_add(&counter->tally, &reading, clock->now_ns);
+		raw = free->constant - min(free->constant, raw);
+	kpcm_tally_add_steady(&counter->tally, raw, clock->now_ns);
 }
 
 static int probe(struct free_counter *free)

@@ -2,6 +2,7 @@
 /* The shared engine: perf programs the registers, and our timer reads them. */
 #include <linux/cred.h>
 #include <linux/perf_event.h>
+#include <linux/sched/clock.h>
 #include <linux/slab.h>
 
 #include "audit.h"
@@ -14,6 +15,14 @@
 /* perf counts energy in 2^-32 J, which is finer than a scale can say. */
 #define ENERGY_SHIFT 8
 #define ENERGY_PER_JOULE BIT(32 - ENERGY_SHIFT)
+
+/* perf's stamp and times, as of the last reading that needed them. */
+struct shared_counter {
+	u64 tstamp;
+	u64 waited_ns;
+	u64 running_ns;
+	struct kpcm_audit audit;
+};
 
 static int explain(const struct kpcm_unit *unit, const struct kpcm_code *code,
 		   int err, struct kpcm_why *why)
@@ -145,42 +154,90 @@ static int shared_reader(const struct kpcm_unit *unit, int cpu)
 	return cpu;
 }
 
+/* How long the event has waited for a counter since the last call. */
+static u64 time_waited(struct shared_counter *shared, bool active)
+{
+	const struct perf_event *event = shared->audit.event;
+	u64 running_ns = event->total_time_running;
+	u64 waited_ns = event->total_time_enabled - running_ns;
+	bool ran = active || running_ns != shared->running_ns;
+	s64 rise_ns;
+
+	if (!active)
+		waited_ns += local_clock() + kpcm_perf_time_offset(event->ctx) -
+			     event->tstamp;
+	rise_ns = waited_ns - shared->waited_ns;
+	shared->waited_ns = waited_ns;
+	shared->running_ns = running_ns;
+	shared->tstamp = event->tstamp;
+	/* Exactly, since perf's clock is not ours. */
+	return ran ? max_t(s64, rise_ns, 0) : U64_MAX;
+}
+
+/* A program that takes a counter zeroes it first, or stops it. */
+static bool is_suspect(const struct kpcm_tally *tally, u64 raw, u64 now_ns)
+{
+	u64 count = kpcm_tally_widen(tally, raw);
+
+	return count ? !kpcm_tally_is_plausible(tally, count, now_ns) :
+		       tally->recent_count;
+}
+
+static noinline void read_with_care(struct kpcm_counter *counter, u64 now_ns,
+				    bool active)
+{
+	struct shared_counter *shared = counter->state;
+	struct kpcm_audit *audit = &shared->audit;
+	struct kpcm_tally *tally = &counter->tally;
+	u64 raw = local64_read(&audit->event->count), waited_ns;
+
+	if (tally->kind == KPCM_TALLY_STEPS)
+		raw >>= ENERGY_SHIFT;
+	if (active &&
+	    (now_ns >= audit->due_ns ||
+	     (audit->spec && is_suspect(tally, raw, now_ns))) &&
+	    !kpcm_audit_passes(audit, now_ns)) {
+		audit->due_ns = 0;
+		kpcm_tally_skip(tally, PCM_STATUS_LOST, now_ns);
+		return;
+	}
+	waited_ns = time_waited(shared, active);
+	if (waited_ns)
+		kpcm_tally_add_after_wait(tally, raw, waited_ns, now_ns);
+	else
+		kpcm_tally_add_steady(tally, raw, now_ns);
+}
+
 /*
- * What perf_event_read_local() does, which is not exported. This is the only
- * place that knows perf's private fields. With interrupts off, an event on this
- * CPU cannot change state.
+ * What perf_event_read_local() does, which is not exported. With interrupts
+ * off, an event on this CPU cannot change state, and perf stamps each change.
  */
 static void shared_read(struct kpcm_counter *counter,
 			const struct kpcm_clock *clock)
 {
-	struct kpcm_audit *audit = counter->state;
-	struct perf_event *event = audit->event;
+	const struct shared_counter *shared = counter->state;
+	struct perf_event *event = shared->audit.event;
 	enum perf_event_state state = READ_ONCE(event->state);
-	struct kpcm_reading reading;
-	u64 since_ns;
+	struct kpcm_tally *tally = &counter->tally;
+	u64 now_ns = clock->now_ns, raw;
+	bool steady;
 
-	if (unlikely(state < PERF_EVENT_STATE_INACTIVE ||
-		     event->cpu != smp_processor_id() ||
-		     (clock->now_ns >= audit->due_ns &&
-		      state == PERF_EVENT_STATE_ACTIVE &&
-		      !kpcm_audit_passes(audit, clock->now_ns)))) {
-		kpcm_tally_skip(&counter->tally, PCM_STATUS_LOST,
-				clock->now_ns);
+	if (unlikely(state != PERF_EVENT_STATE_ACTIVE ||
+		     event->cpu != smp_processor_id())) {
+		if (state == PERF_EVENT_STATE_INACTIVE &&
+		    event->cpu == smp_processor_id())
+			read_with_care(counter, now_ns, false);
+		else
+			kpcm_tally_skip(tally, PCM_STATUS_LOST, now_ns);
 		return;
 	}
-	if (likely(state == PERF_EVENT_STATE_ACTIVE))
-		event->pmu->read(event);
-
-	since_ns = clock->local_ns + kpcm_perf_time_offset(event->ctx) -
-		   event->tstamp;
-	reading.enabled_ns = event->total_time_enabled + since_ns;
-	reading.running_ns = event->total_time_running;
-	if (likely(state == PERF_EVENT_STATE_ACTIVE))
-		reading.running_ns += since_ns;
-	reading.raw = local64_read(&event->count);
-	if (unlikely(counter->tally.kind == KPCM_TALLY_STEPS))
-		reading.raw >>= ENERGY_SHIFT;
-	kpcm_tally_add(&counter->tally, &reading, clock->now_ns);
+	event->pmu->read(event);
+	raw = local64_read(&event->count);
+	steady = event->tstamp == shared->tstamp &&
+		 now_ns < shared->audit.due_ns &&
+		 (likely(raw != tally->last.raw) || !tally->recent_count);
+	if (unlikely(!steady || !kpcm_tally_try_steady(tally, raw, now_ns)))
+		read_with_care(counter, now_ns, true);
 }
 
 static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)
@@ -188,21 +245,21 @@ static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)
 	const struct kpcm_site *site = counter->site;
 	bool energy = site->unit->spec.flags & KPCM_UNIT_ENERGY;
 	struct perf_event_attr attr = {};
-	struct kpcm_audit *audit;
+	struct shared_counter *shared;
 	struct perf_event *event;
 
 	event = kpcm_perf_create(site->unit, &counter->code, &attr, site->cpu,
 				 why);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	audit = kzalloc(sizeof(*audit), GFP_KERNEL_ACCOUNT);
-	if (!audit) {
+	shared = kzalloc(sizeof(*shared), GFP_KERNEL_ACCOUNT);
+	if (!shared) {
 		perf_event_release_kernel(event);
 		return -ENOMEM;
 	}
-	audit->event = event;
-	kpcm_audit_start(audit, counter);
-	counter->state = audit;
+	shared->audit.event = event;
+	kpcm_audit_start(&shared->audit, counter);
+	counter->state = shared;
 	counter->traits = kpcm_perf_traits(event, &counter->code);
 	counter->scale_div = energy ? ENERGY_PER_JOULE : 1;
 	/* perf has widened the count, but would take a reset for a wrap. */
@@ -214,11 +271,11 @@ static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)
 
 static void shared_close(struct kpcm_counter *counter)
 {
-	struct kpcm_audit *audit = counter->state;
+	struct shared_counter *shared = counter->state;
 
-	kpcm_audit_stop(audit);
-	perf_event_release_kernel(audit->event);
-	kfree(audit);
+	kpcm_audit_stop(&shared->audit);
+	perf_event_release_kernel(shared->audit.event);
+	kfree(shared);
 }
 
 const struct kpcm_engine kpcm_shared_engine = {

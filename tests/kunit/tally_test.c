@@ -8,14 +8,15 @@
 
 static void add_shared(struct kpcm_tally *tally, u64 raw, u64 ms, u64 ran_ms)
 {
-	const struct kpcm_reading reading = { raw, ms * MS, ran_ms * MS };
+	const struct kpcm_reading reading = { raw, START + ms * MS,
+					      START + ran_ms * MS };
 
 	kpcm_tally_add(tally, &reading, START + ms * MS);
 }
 
 static void add(struct kpcm_tally *tally, u64 raw, u64 ms)
 {
-	add_shared(tally, raw, ms, ms);
+	kpcm_tally_add_steady(tally, raw, START + ms * MS);
 }
 
 static void start(struct kpcm_tally *tally, enum kpcm_tally_kind kind,
@@ -94,7 +95,8 @@ static void scales_spans_shorter_than_a_rotation(struct kunit *test)
 
 static void scaling_cannot_trap(struct kunit *test)
 {
-	const struct kpcm_reading reading = { BIT_ULL(60), BIT_ULL(60), 1 };
+	const struct kpcm_reading reading = { BIT_ULL(60), START + BIT_ULL(60),
+					      START + 1 };
 	struct kpcm_tally tally;
 
 	start(&tally, KPCM_TALLY_COUNT, 64, KPCM_ANY_RATE_ORDER, 0);
