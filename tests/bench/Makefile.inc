@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-test-programs: $(BUILD)/tests/bench/load
+BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,load punctual)
+test-programs: $(BENCH_PROGRAMS)
 
-$(BUILD)/tests/bench/load: tests/bench/load.c
+$(BENCH_PROGRAMS): $(BUILD)/tests/bench/%: tests/bench/%.c
 	@mkdir -p $(@D)
 	$(CC) $(USER_CPPFLAGS) $(USER_CFLAGS) $(LDFLAGS) -o $@ $< -pthread

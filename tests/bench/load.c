@@ -4,7 +4,8 @@
  *
  * spin SECONDS: never rests, and prints the instructions that it lost to others.
  *	Under --icount a nanosecond is one instruction, on some CPU.
- * wake SECONDS: wakes 5,000 times a second on each CPU.
+ * wake SECONDS: wakes 1,000 times a second on each CPU, each at its own time.
+ * wake-half SECONDS: likewise on every other CPU.
  */
 #include <err.h>
 #include <pthread.h>
@@ -19,7 +20,8 @@
 #include <unistd.h>
 
 #define TURN_INSTRUCTIONS 250
-#define NAP_NS 200000
+#define NAP_NS 1000000
+#define STAGGER_NS 100000
 #define SECOND_NS 1000000000
 
 static unsigned int seconds;
@@ -60,7 +62,8 @@ static void *wake(void *arg)
 
 	prctl(PR_SET_TIMERSLACK, 1);
 	clock_gettime(CLOCK_MONOTONIC, &next);
-	next.tv_nsec -= next.tv_nsec % NAP_NS - NAP_NS / 2;
+	next.tv_nsec +=
+		STAGGER_NS * (1L + sched_getcpu()) - next.tv_nsec % NAP_NS;
 	for (long left = (long)seconds * (SECOND_NS / NAP_NS); left; left--) {
 		next.tv_nsec += NAP_NS;
 		next.tv_sec += next.tv_nsec / SECOND_NS;
@@ -91,12 +94,14 @@ int main(int argc, char **argv)
 	long nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	pthread_t threads[CPU_SETSIZE];
 	bool spins;
+	int step;
 
 	if (argc != 3)
-		errx(2, "usage: load spin|wake SECONDS");
+		errx(2, "usage: load spin|wake|wake-half SECONDS");
 	seconds = strtoul(argv[2], NULL, 10);
 	spins = !strcmp(argv[1], "spin");
-	for (int cpu = 0; cpu < nr_cpus; cpu++)
+	step = strcmp(argv[1], "wake-half") ? 1 : 2;
+	for (int cpu = 0; cpu < nr_cpus; cpu += step)
 		threads[cpu] = start_on(cpu, spins ? spin : wake);
 	if (spins) {
 		uint64_t before;
@@ -107,7 +112,7 @@ int main(int argc, char **argv)
 		printf("%ju\n", (uintmax_t)(lost(nr_cpus) - before));
 		return 0;
 	}
-	for (int cpu = 0; cpu < nr_cpus; cpu++)
+	for (int cpu = 0; cpu < nr_cpus; cpu += step)
 		pthread_join(threads[cpu], NULL);
 	return 0;
 }
