@@ -295,6 +295,8 @@ void kpcm_feed_start(struct kpcm_feed *feed)
 		zeros->absence = feed->site->absence;
 	else
 		kpcm_feed_resume(feed);
+	if (feed->site)
+		kpcm_site_changed(feed->site);
 }
 
 /* Whether two feeds would put the same counters in the same places. */

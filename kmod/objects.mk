@@ -6,9 +6,9 @@ kpcm-parts := buffers counter feed fold hotplug layout pacer parking pipeline \
 	engine/bank engine/direct engine/free engine/pmus engine/shared
 ifdef CONFIG_X86
 kpcm-parts += engine/audit engine/direct_core engine/direct_uncore \
-	engine/regs cpu/x86 cpu/amd cpu/intel cpu/intel_core cpu/intel_client \
-	cpu/intel_discovery cpu/intel_locate cpu/haswell cpu/skylake \
-	cpu/icelake cpu/sapphire
+	engine/regs engine/turns cpu/x86 cpu/amd cpu/intel cpu/intel_core \
+	cpu/intel_client cpu/intel_discovery cpu/intel_locate cpu/haswell \
+	cpu/skylake cpu/icelake cpu/sapphire
 else
 kpcm-parts += cpu/arm
 endif

@@ -11,6 +11,12 @@ static int pick_cpu(const struct kpcm_site *site)
 	return kpcm_pick_cpu(site->leader, site->unit->spec.scope);
 }
 
+void kpcm_site_changed(struct kpcm_site *site)
+{
+	if (site->unit->engine->review)
+		site->unit->engine->review(site);
+}
+
 /* Takes a last reading and closes the counters. */
 void kpcm_site_leave(struct kpcm_site *site, u32 absence)
 {
@@ -27,6 +33,7 @@ void kpcm_site_leave(struct kpcm_site *site, u32 absence)
 				   absence);
 	site->cpu = -1;
 	site->absence = absence;
+	kpcm_site_changed(site);
 }
 
 static void settle(struct kpcm_site *site, int cpu)
@@ -50,6 +57,7 @@ static void settle(struct kpcm_site *site, int cpu)
 			site->starved = true;
 	list_for_each_entry(feed, &site->feeds, node)
 		kpcm_feed_resume(feed);
+	kpcm_site_changed(site);
 	if (site->starved)
 		kpcm_retry_starved_sites();
 }
@@ -100,6 +108,7 @@ struct kpcm_site *kpcm_site_get(struct kpcm_unit *unit, unsigned int leader)
 
 void kpcm_site_put(struct kpcm_site *site)
 {
+	kpcm_site_changed(site);
 	if (!list_empty(&site->feeds))
 		return;
 	xa_erase(&site->unit->sites, site->leader);

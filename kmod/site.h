@@ -17,6 +17,7 @@
  * @feeds: what sessions take from here
  * @counters: struct kpcm_counter by its code
  * @banks: the direct engine's boxes
+ * @turns: the shared engine's, while it time-shares the counters itself
  * @nr_counters: for each box
  */
 struct kpcm_site {
@@ -28,10 +29,12 @@ struct kpcm_site {
 	struct list_head feeds;
 	struct rb_root counters;
 	struct list_head banks;
+	struct kpcm_turns *turns;
 	u16 nr_counters[];
 };
 
 struct kpcm_site *kpcm_site_get(struct kpcm_unit *unit, unsigned int leader);
+void kpcm_site_changed(struct kpcm_site *site);
 void kpcm_site_put(struct kpcm_site *site);
 void kpcm_site_leave(struct kpcm_site *site, u32 absence);
 void kpcm_site_review(struct kpcm_site *site);

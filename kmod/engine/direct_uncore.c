@@ -44,17 +44,23 @@ static void uncore_describe(struct kpcm_bank *bank)
 		};
 }
 
+/* A bit for each counter that can count an event. */
+u32 kpcm_box_counters_for(const struct kpcm_unit_spec *spec, u64 config)
+{
+	const struct kpcm_box_layout *layout = spec->layout;
+
+	if (config == KPCM_FIXED_CLOCK && spec->nr_fixed)
+		return BIT(KPCM_FIRST_FIXED);
+	if (!config && !layout->enable)
+		return 0;
+	return kpcm_allowed_counters(layout->constraints, spec->nr_counters,
+				     config);
+}
+
 static void uncore_constrain(const struct kpcm_bank *bank,
 			     struct kpcm_claim *claim)
 {
-	const struct kpcm_box_layout *layout = bank->spec->layout;
-	u64 config = claim->code.config;
-
-	if (config == KPCM_FIXED_CLOCK && bank->spec->nr_fixed)
-		claim->allowed = BIT(KPCM_FIRST_FIXED);
-	else if (config || layout->enable)
-		claim->allowed = kpcm_allowed_counters(
-			layout->constraints, bank->spec->nr_counters, config);
+	claim->allowed = kpcm_box_counters_for(bank->spec, claim->code.config);
 }
 
 /* All of a box's counters share its filters. */

@@ -54,4 +54,6 @@ struct kpcm_box_layout {
 
 extern const struct kpcm_bank_ops kpcm_uncore_ops;
 
+u32 kpcm_box_counters_for(const struct kpcm_unit_spec *spec, u64 config);
+
 #endif

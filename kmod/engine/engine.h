@@ -7,6 +7,7 @@
 
 struct kpcm_clock;
 struct kpcm_counter;
+struct kpcm_site;
 struct kpcm_unit;
 
 /**
@@ -22,6 +23,7 @@ struct kpcm_unit;
  *	register stays at zero. With no @why the counter is being reopened, and
  *	should wait for busy hardware rather than fail
  * @close: undoes @open
+ * @review: optional: the site's feeds, counters or CPU have changed
  * @read: on the site's CPU with interrupts off. Adds a reading to the tally,
  *	or tells it why there is none
  */
@@ -34,6 +36,7 @@ struct kpcm_engine {
 	int (*reader)(const struct kpcm_unit *unit, int cpu);
 	int (*open)(struct kpcm_counter *counter, struct kpcm_why *why);
 	void (*close)(struct kpcm_counter *counter);
+	void (*review)(struct kpcm_site *site);
 	void (*read)(struct kpcm_counter *counter,
 		     const struct kpcm_clock *clock);
 };

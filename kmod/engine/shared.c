@@ -11,6 +11,7 @@
 #include "cpu/processor.h"
 #include "shared.h"
 #include "site.h"
+#include "turns.h"
 
 /* perf counts energy in 2^-32 J, which is finer than a scale can say. */
 #define ENERGY_SHIFT 8
@@ -154,20 +155,19 @@ static int shared_reader(const struct kpcm_unit *unit, int cpu)
 	return cpu;
 }
 
-/* How long the event has waited for a counter since the last call. */
+/* How long the event has waited, for a counter or its turn, since the last call. */
 static u64 time_waited(struct shared_counter *shared, bool active)
 {
 	const struct perf_event *event = shared->audit.event;
 	u64 running_ns = event->total_time_running;
-	u64 waited_ns = event->total_time_enabled - running_ns;
+	u64 perf_ns = event->tstamp;
 	bool ran = active || running_ns != shared->running_ns;
 	s64 rise_ns;
 
 	if (!active)
-		waited_ns += local_clock() + kpcm_perf_time_offset(event->ctx) -
-			     event->tstamp;
-	rise_ns = waited_ns - shared->waited_ns;
-	shared->waited_ns = waited_ns;
+		perf_ns = local_clock() + kpcm_perf_time_offset(event->ctx);
+	rise_ns = perf_ns - running_ns - shared->waited_ns;
+	shared->waited_ns = perf_ns - running_ns;
 	shared->running_ns = running_ns;
 	shared->tstamp = event->tstamp;
 	/* Exactly, since perf's clock is not ours. */
@@ -224,7 +224,7 @@ static void shared_read(struct kpcm_counter *counter,
 
 	if (unlikely(state != PERF_EVENT_STATE_ACTIVE ||
 		     event->cpu != smp_processor_id())) {
-		if (state == PERF_EVENT_STATE_INACTIVE &&
+		if (state >= PERF_EVENT_STATE_OFF &&
 		    event->cpu == smp_processor_id())
 			read_with_care(counter, now_ns, false);
 		else
@@ -269,6 +269,19 @@ static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)
 	return 0;
 }
 
+void kpcm_shared_switch(struct kpcm_counter *counter, bool on)
+{
+	struct shared_counter *shared = counter->state;
+	struct perf_event *event = shared->audit.event;
+
+	if (on == (READ_ONCE(event->state) > PERF_EVENT_STATE_OFF))
+		return;
+	if (on)
+		perf_event_enable(event);
+	else
+		perf_event_disable(event);
+}
+
 static void shared_close(struct kpcm_counter *counter)
 {
 	struct shared_counter *shared = counter->state;
@@ -285,5 +298,6 @@ const struct kpcm_engine kpcm_shared_engine = {
 	.reader = shared_reader,
 	.open = shared_open,
 	.close = shared_close,
+	.review = kpcm_turns_review,
 	.read = shared_read,
 };

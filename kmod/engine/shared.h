@@ -7,6 +7,7 @@
 
 struct cred;
 struct kpcm_code;
+struct kpcm_counter;
 struct kpcm_unit;
 struct perf_event;
 struct perf_event_attr;
@@ -16,6 +17,7 @@ struct perf_event *kpcm_perf_create(const struct kpcm_unit *unit,
 				    const struct kpcm_code *code,
 				    struct perf_event_attr *attr, int cpu,
 				    struct kpcm_why *why);
+void kpcm_shared_switch(struct kpcm_counter *counter, bool on);
 u32 kpcm_perf_traits(const struct perf_event *event,
 		     const struct kpcm_code *code);
 

@@ -102,3 +102,29 @@ straddles() {
 	[ "$(grep -c ',cpu3,[0-9]\+,[0-9]\+,1$' late)" = 50 ]
 	between "$(grep -c ',cpu3,0,0,1$' late)" 25 49
 }
+
+@test "uncore events that do not fit take a few long turns, each in every period" {
+	local events=$CAS code writes
+	for code in 0x01,umask=0x01 0x02,umask=0x01 0x10,umask=0x00 0x20,umask=0x00 \
+		0x80,umask=0x00 0x81,umask=0x00 0x85,umask=0x00; do
+		events+=,uncore_imc/event=$code/
+	done
+	spawn out kpcm -e "$events" -I 500ms --format csv
+	more_lines out 2
+	writes=$(rigctl meter pci_accesses)
+	more_lines out 4
+	# perf's rotation alone would make over 100,000.
+	between $(($(rigctl meter pci_accesses) - writes)) 100 30000
+	# A short period hands the turns back to perf.
+	kpcm -e "$CAS" -I 50ms -n 5 --format csv >short
+	more_lines out 2
+	reap
+	awk -F, -v reads="$(rate 'socket*/imc*/cas_read')" \
+		-v writes="$(rate 'socket*/imc*/cas_write')" 'FNR > 1 {
+		print
+		# In the rig, the rotation by perf stops the counters for up to 2%.
+		limit = NR <= 6 ? 0.01 : 0.03
+		bad += ($4 / $2 / reads - 1) ^ 2 > limit ^ 2 || /,,/ ||
+			($5 / $2 / writes - 1) ^ 2 > limit ^ 2 || $NF < 0.1 || $NF == 1
+	} END { exit bad }' out short
+}
