@@ -10,12 +10,14 @@
 /**
  * struct kpcm_stream - a session that is multicast
  * @id: its name on the wire
- * @portid: the socket that started it; 0 for the default stream
+ * @socket: the one that started it, held; NULL for the default stream
+ * @portid: that socket's port
  * @sent: sequence number of the last sample sent
  * @session: NULL while it starts
  */
 struct kpcm_stream {
 	u32 id;
+	struct sock *socket;
 	u32 portid;
 	u64 sent;
 	struct kpcm_session *session;
@@ -33,7 +35,8 @@ void kpcm_netlink_exit(void);
 /* stream.c. The lock guards the streams, by id, and is outside all others. */
 extern struct mutex kpcm_streams_lock;
 extern struct xarray kpcm_streams;
-struct kpcm_stream *kpcm_stream_start(struct kpcm_request *request, u32 portid);
+struct kpcm_stream *kpcm_stream_start(struct kpcm_request *request,
+				      const struct netlink_skb_parms *owner);
 void kpcm_stream_stop(struct kpcm_stream *stream);
 void kpcm_streams_stop_all_of(u32 portid);
 void kpcm_streams_close(void);

@@ -116,14 +116,15 @@ static int import_request(struct kpcm_request *request,
 						  event_size);
 }
 
-static int start_stream(struct kpcm_request *request, struct genl_info *info)
+static int start_stream(struct kpcm_request *request, struct sk_buff *skb,
+			struct genl_info *info)
 {
 	struct kpcm_stream *stream;
 	int err = mutex_lock_killable(&kpcm_streams_lock);
 
 	if (err)
 		return err;
-	stream = kpcm_stream_start(request, info->snd_portid);
+	stream = kpcm_stream_start(request, &NETLINK_CB(skb));
 	err = PTR_ERR_OR_ZERO(stream);
 	if (!err) {
 		err = reply(info, put_stream, stream);
@@ -145,7 +146,7 @@ static int start_doit(struct sk_buff *skb, struct genl_info *info)
 	if (err)
 		return err;
 	err = import_request(&request, info->attrs) ?:
-		      start_stream(&request, info);
+		      start_stream(&request, skb, info);
 	if (err && request.why.text[0])
 		reply(info, put_message, request.why.text);
 	kvfree(request.events);
@@ -166,7 +167,7 @@ static int stop_doit(struct sk_buff *skb, struct genl_info *info)
 	stream = xa_load(&kpcm_streams, nla_get_u32(info->attrs[PCM_A_STREAM]));
 	if (!stream)
 		err = -ENXIO;
-	else if (stream->portid != info->snd_portid)
+	else if (stream->socket != NETLINK_CB(skb).sk)
 		err = -EPERM;
 	else
 		kpcm_stream_stop(stream);

@@ -3,6 +3,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/slab.h>
+#include <net/sock.h>
 
 #include "interfaces.h"
 #include "unit.h"
@@ -94,7 +95,8 @@ static void multicast(struct kpcm_session *session)
 	flush(&sender);
 }
 
-struct kpcm_stream *kpcm_stream_start(struct kpcm_request *request, u32 portid)
+struct kpcm_stream *kpcm_stream_start(struct kpcm_request *request,
+				      const struct netlink_skb_parms *owner)
 {
 	struct kpcm_session *session;
 	struct kpcm_stream *stream;
@@ -113,7 +115,6 @@ struct kpcm_stream *kpcm_stream_start(struct kpcm_request *request, u32 portid)
 	stream = kzalloc(sizeof(*stream), GFP_KERNEL_ACCOUNT);
 	if (!stream)
 		return ERR_PTR(-ENOMEM);
-	stream->portid = portid;
 
 	err = xa_alloc_cyclic(&kpcm_streams, &stream->id, stream, xa_limit_31b,
 			      &next_id, GFP_KERNEL);
@@ -125,6 +126,11 @@ struct kpcm_stream *kpcm_stream_start(struct kpcm_request *request, u32 portid)
 		goto erase;
 	}
 	stream->session = session;
+	if (owner) {
+		sock_hold(owner->sk);
+		stream->socket = owner->sk;
+		stream->portid = owner->portid;
+	}
 	return stream;
 
 erase:
@@ -139,9 +145,12 @@ void kpcm_stream_stop(struct kpcm_stream *stream)
 	lockdep_assert_held(&kpcm_streams_lock);
 	xa_erase(&kpcm_streams, stream->id);
 	kpcm_session_end(stream->session);
+	if (stream->socket)
+		sock_put(stream->socket);
 	kfree(stream);
 }
 
+/* The port is free before we hear of it, and may have a new socket by now. */
 void kpcm_streams_stop_all_of(u32 portid)
 {
 	struct kpcm_stream *stream;
@@ -149,7 +158,8 @@ void kpcm_streams_stop_all_of(u32 portid)
 
 	mutex_lock(&kpcm_streams_lock);
 	xa_for_each(&kpcm_streams, id, stream)
-		if (stream->portid == portid)
+		if (stream->socket && stream->portid == portid &&
+		    sock_flag(stream->socket, SOCK_DEAD))
 			kpcm_stream_stop(stream);
 	mutex_unlock(&kpcm_streams_lock);
 }
@@ -205,7 +215,7 @@ int kpcm_stream_start_default(u64 period_ns)
 
 	mutex_lock(&kpcm_streams_lock);
 	err = kpcm_request_check_sizes(&request, sizeof(*events)) ?:
-		      PTR_ERR_OR_ZERO(kpcm_stream_start(&request, 0));
+		      PTR_ERR_OR_ZERO(kpcm_stream_start(&request, NULL));
 	mutex_unlock(&kpcm_streams_lock);
 	if (err)
 		pr_err("stream_ms: error %d: %s\n", err, request.why.text);
