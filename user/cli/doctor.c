@@ -17,6 +17,7 @@
 #define LOOP_INSTRUCTIONS 20000000
 #define LOOP_TOLERANCE 0.01
 #define MAX_NAMED 5
+#define ENROL "'mokutil --import /var/lib/dkms/mok.pub'"
 
 static const char usage[] =
 	"Usage: kpcm doctor [--verify]\n"
@@ -100,6 +101,26 @@ static void show_module(struct doctor *doctor)
 			"The module is of another release: run 'modprobe -r kpcm; modprobe kpcm'");
 }
 
+/* The units that perf does not drive have only the direct engine. */
+static void name_locked_units(struct doctor *doctor)
+{
+	const struct kpcm_unit *unit;
+	char *names = NULL;
+	size_t size;
+	FILE *list = must(open_memstream(&names, &size));
+
+	for (size_t i = 0; (unit = kpcm_unit(doctor->machine, i)); i++)
+		if (unit->engine == KPCM_ENGINE_DIRECT)
+			fprintf(list, "%s%s", ftell(list) ? ", " : "",
+				unit->name);
+	fclose(list);
+	if (size)
+		problem(doctor,
+			"Lockdown keeps kpcm from %s, which perf does not drive here: run 'modprobe intel_uncore' or 'modprobe amd_uncore', or use a newer kernel",
+			names);
+	free(names);
+}
+
 static void show_security(struct doctor *doctor)
 {
 	bool enforced =
@@ -124,9 +145,16 @@ static void show_security(struct doctor *doctor)
 		printf("signed by %s\n", file.signer);
 	else
 		puts("the installed module is not signed");
-	if (installed && !*file.signer && (enforced || locked))
+	if (locked)
+		name_locked_units(doctor);
+	if (!installed || !(enforced || locked))
+		return;
+	if (!*file.signer)
 		problem(doctor,
-			"The kernel loads only signed modules: let DKMS sign kpcm, and enrol its key with 'mokutil --import'");
+			"The kernel loads only signed modules: let DKMS sign kpcm, and enrol its key with " ENROL);
+	else if (geteuid() && access("/sys/module/kpcm", F_OK))
+		problem(doctor,
+			"If modprobe fails, the kernel does not trust that signer: enrol its key, which for DKMS is " ENROL);
 }
 
 static void show_permissions(const struct doctor *doctor)

@@ -6,6 +6,8 @@
 
 #include "machine.h"
 
+#define ENROL "enrol DKMS's key with 'mokutil --import /var/lib/dkms/mok.pub'"
+
 struct installed {
 	struct kmod_ctx *context;
 	struct kmod_module *module;
@@ -78,7 +80,12 @@ static int insert(struct installed *kmod)
 	if (err == -EKEYREJECTED || err == -ENOKEY)
 		return kp_fail(
 			-err,
-			"the kernel does not trust the kpcm module's signature: enrol DKMS's key with 'mokutil --import'");
+			"the kernel does not trust the kpcm module's signature: " ENROL);
+	/* Lockdown alone answers as if a capability were missing. */
+	if (err == -EPERM)
+		return kp_fail(
+			EPERM,
+			"the kernel refuses to load the kpcm module: in a container, load it on the host; under lockdown, " ENROL);
 	if (err)
 		return kp_fail(-err,
 			       "cannot load the kpcm module (%s): see dmesg",
