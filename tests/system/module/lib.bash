@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-load ../../rig/lib
+module_tests=${BASH_SOURCE[0]%/*}
+load "$module_tests/../../rig/lib"
 
 PATH=$PWD/build/tests/system:$PWD/build/examples:$PATH
 started=()
@@ -43,16 +44,23 @@ holds_nothing() {
 	[ "$(client held)" = "0 0 0 0" ]
 }
 
+# list_rates: keeps the model's default rates in a file.
+list_rates() {
+	local pattern
+	[ -e "$BATS_FILE_TMPDIR/rates" ] ||
+		for pattern in 'cpu*/*s' 'socket*/*_w' 'socket*/imc*/cas_*'; do
+			rigctl list "$pattern"
+		done >"$BATS_FILE_TMPDIR/rates"
+}
+
 # rows_match FILE PERCENT RATE...: every row of a CSV file has, in its columns,
 # those default rates of the model for its scope, and full coverage. With "marked" set,
 # rows that admit to less coverage pass too, as do empty cells.
 rows_match() {
-	local file=$1 percent=$2 rates=$BATS_FILE_TMPDIR/rates pattern
+	local file=$1 percent=$2 rates=$BATS_FILE_TMPDIR/rates
 	shift 2
-	[ -e "$rates" ] || for pattern in 'cpu*/*s' 'socket*/*_w' 'socket*/imc*/cas_*'; do
-		rigctl list "$pattern"
-	done >"$rates"
+	list_rates
 	awk -F '[ ,]+' -v percent="$percent" -v columns="$*" \
 		-v marked="${marked:-}" -v cpus=4 \
-		-f "$BATS_TEST_DIRNAME/rows.awk" "$rates" FS=, "$file"
+		-f "$module_tests/rows.awk" "$rates" FS=, "$file"
 }

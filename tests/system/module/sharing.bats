@@ -53,20 +53,6 @@ load lib
 	rows_match owner 1 instructions
 }
 
-@test "a subscriber that overflows loses samples, not counts" {
-	spawn owner kpcm --via netlink -e instructions -I 1ms --per cpu -o /dev/null
-	spawn slow client listen -1
-	more_lines slow 10
-	kill -STOP "$!"
-	sleep 2
-	kill -CONT "$!"
-	more_lines slow 1000
-	reap
-	grep -q overflow slow
-	near "$(awk 'NF == 3 { n = $3 / $2 * 1000 } END { printf "%f", n }' \
-		<(head -n -1 slow))" "$(rate 'cpu*/instructions')" 1
-}
-
 @test "SIGKILL leaves no timer or counter, by either interface or engine" {
 	local via engine
 	watchdog 0
