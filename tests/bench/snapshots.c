@@ -20,15 +20,7 @@ static void check(int error, int line)
 #define need(error) check(error, __LINE__)
 
 #if defined(WITH_LIKWID)
-/* The rig has LIKWID's library, and not its headers. */
-int topology_init(void);
-int perfmon_init(int count, const int *cpus);
-int perfmon_addEventSet(const char *events);
-int perfmon_setupCounters(int group);
-int perfmon_startCounters(void);
-int perfmon_readCounters(void);
-double perfmon_getLastResult(int group, int event, int thread);
-void perfmon_finalize(void);
+#include "likwid_calls.h"
 
 static void start(void)
 {
@@ -72,6 +64,11 @@ static void start(void)
 		     PAPI_assign_eventset_component(sets[cpu], 0));
 		place.cpu = (PAPI_cpu_option_t){ sets[cpu], cpu };
 		need(PAPI_set_opt(PAPI_CPU_ATTACH, &place));
+		/* Otherwise it counts only this thread there. */
+		place.granularity = (PAPI_granularity_option_t){
+			.eventset = sets[cpu], .granularity = PAPI_GRN_SYS
+		};
+		need(PAPI_set_opt(PAPI_GRANUL, &place));
 		need(PAPI_add_events(sets[cpu], events, 4));
 		need(PAPI_start(sets[cpu]));
 	}

@@ -37,12 +37,10 @@ struct kp_unit {
 	bool core;
 	struct kp_pmu *pmus;
 	size_t nr_pmus;
-	/* The files of its events in sysfs, listed on first use. */
-	bool listed;
+	int nr_files; /* its events in sysfs, which are listed on first use */
 	struct dirent **files;
-	int nr_files;
-	const char
-		*pfm_name; /* of its first box in libpfm4, once that is known */
+	bool listed;
+	const char *pfm_name; /* its first box's in libpfm4, once known */
 };
 
 enum kp_entry_kind {
