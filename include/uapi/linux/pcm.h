@@ -200,7 +200,7 @@ struct pcm_params {
  * @period_ns: as requested
  * @nr_events: as requested
  * @nr_values: values in each sample
- * @batch: samples from one wake-up to the next
+ * @batch: samples from one wake-up to the next; the first may come sooner
  * @depth: samples that are kept for a slow reader
  */
 struct pcm_session_info {
@@ -331,7 +331,7 @@ struct pcm_read {
  * @tsc_khz: rate of the TSC; 0 where there is none
  * @nr_sessions: CPU sessions running, of all users
  * @nr_counters: counters held for them
- * @nr_timers: CPUs whose timer is armed
+ * @nr_timers: CPUs whose timer is armed; an idle CPU may have parked its own
  * @memory_bytes: kernel memory charged to all sessions
  * @version: its release, as text
  * @processor: name of the processor's table; "generic" for an unknown model
