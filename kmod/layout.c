@@ -27,6 +27,17 @@ static void choose_cpus(struct kpcm_layout *layout)
 				cpumask_set_cpu(cpu, &layout->wanted);
 }
 
+static bool would_disturb(const struct kpcm_layout *layout,
+			  const struct kpcm_unit *unit, unsigned int leader)
+{
+	int cpu;
+
+	if (!unit->engine->reader || unit->spec.flags & KPCM_UNIT_CORE)
+		return false;
+	cpu = kpcm_isolated_perf_reader(leader, unit->spec.scope);
+	return cpu >= 0 && !cpumask_test_cpu(cpu, &layout->wanted);
+}
+
 static void choose_domains(struct kpcm_layout *layout,
 			   const struct kpcm_unit *unit)
 {
@@ -40,7 +51,8 @@ static void choose_domains(struct kpcm_layout *layout,
 		if (!kpcm_unit_has_cpu(unit, cpu))
 			continue;
 		cpumask_set_cpu(leader, &layout->domains);
-		if (cpumask_test_cpu(cpu, &layout->wanted))
+		if (cpumask_test_cpu(cpu, &layout->wanted) &&
+		    !would_disturb(layout, unit, leader))
 			cpumask_set_cpu(leader, &layout->counted);
 	}
 }

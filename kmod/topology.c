@@ -81,6 +81,20 @@ int kpcm_pick_cpu(unsigned int leader, enum pcm_scope scope)
 	return isolated;
 }
 
+/*
+ * perf reads a domain's uncore on the first of its CPUs to come online, isolated
+ * or not. Returns that CPU if it is isolated, and else -1.
+ */
+int kpcm_isolated_perf_reader(unsigned int leader, enum pcm_scope scope)
+{
+	unsigned int cpu;
+
+	for_each_cpu_wrap(cpu, &kpcm_usable_cpus, leader)
+		if (kpcm_cpu(cpu)->leader[scope] == leader)
+			return kpcm_cpu_is_isolated(cpu) ? cpu : -1;
+	return -1;
+}
+
 static bool same_domain(const struct pcm_cpu_info *a,
 			const struct pcm_cpu_info *b, enum pcm_scope scope)
 {

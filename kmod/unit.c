@@ -155,6 +155,29 @@ const struct kpcm_engine *kpcm_unit_choose(const struct kpcm_unit *unit,
 	return engines ? &kpcm_direct_engine : NULL;
 }
 
+/* Lockdown does not restrain a module: each has to ask. */
+static bool is_locked_down(void)
+{
+	return security_locked_down(LOCKDOWN_MSR) ||
+	       security_locked_down(LOCKDOWN_PCI_ACCESS);
+}
+
+/* Whether the direct engine would spare an isolated CPU that perf would use. */
+static bool direct_spares_a_cpu(const struct kpcm_unit *unit)
+{
+	enum pcm_scope scope = unit->spec.scope;
+	unsigned int cpu;
+
+	if (!unit->spec.bank_ops || unit->spec.flags & KPCM_UNIT_CORE)
+		return false;
+	for_each_cpu(cpu, &kpcm_seen_cpus)
+		if (kpcm_cpu(cpu)->leader[scope] == cpu &&
+		    kpcm_isolated_perf_reader(cpu, scope) >= 0 &&
+		    !kpcm_cpu_is_isolated(kpcm_pick_cpu(cpu, scope)))
+			return !is_locked_down();
+	return false;
+}
+
 /* -ENODEV: no engine can. -EOPNOTSUPP: not the one that was asked for. */
 int kpcm_unit_hold(struct kpcm_unit *unit, enum pcm_engine wanted, bool admin,
 		   struct kpcm_why *why)
@@ -178,6 +201,9 @@ int kpcm_unit_hold(struct kpcm_unit *unit, enum pcm_engine wanted, bool admin,
 			why, -EPERM,
 			"the direct engine takes the core counters from everyone else, which needs CAP_SYS_ADMIN; run as root, or use the auto engine");
 	if (engine == &kpcm_shared_engine && !unit->nr_holders &&
+	    wanted == PCM_ENGINE_AUTO && direct_spares_a_cpu(unit))
+		engine = &kpcm_direct_engine;
+	if (engine == &kpcm_shared_engine && !unit->nr_holders &&
 	    unit->spec.perf_works && unit->spec.bank_ops &&
 	    !unit->spec.perf_works(unit)) {
 		if (wanted != PCM_ENGINE_AUTO)
@@ -187,10 +213,7 @@ int kpcm_unit_hold(struct kpcm_unit *unit, enum pcm_engine wanted, bool admin,
 				name);
 		engine = &kpcm_direct_engine;
 	}
-	/* Lockdown does not restrain a module: each has to ask. */
-	if (engine == &kpcm_direct_engine &&
-	    (security_locked_down(LOCKDOWN_MSR) ||
-	     security_locked_down(LOCKDOWN_PCI_ACCESS))) {
+	if (engine == &kpcm_direct_engine && is_locked_down()) {
 		if (wanted == PCM_ENGINE_AUTO)
 			return -ENODEV;
 		return kpcm_refuse(
