@@ -62,13 +62,13 @@ static void start(void)
 		sets[cpu] = PAPI_NULL;
 		need(PAPI_create_eventset(&sets[cpu]) ||
 		     PAPI_assign_eventset_component(sets[cpu], 0));
-		place.cpu = (PAPI_cpu_option_t){ sets[cpu], cpu };
-		need(PAPI_set_opt(PAPI_CPU_ATTACH, &place));
-		/* Otherwise it counts only this thread there. */
+		/* Otherwise it counts only this thread. */
 		place.granularity = (PAPI_granularity_option_t){
 			.eventset = sets[cpu], .granularity = PAPI_GRN_SYS
 		};
 		need(PAPI_set_opt(PAPI_GRANUL, &place));
+		place.cpu = (PAPI_cpu_option_t){ sets[cpu], cpu };
+		need(PAPI_set_opt(PAPI_CPU_ATTACH, &place));
 		need(PAPI_add_events(sets[cpu], events, 4));
 		need(PAPI_start(sets[cpu]));
 	}

@@ -12,15 +12,13 @@
 /* Exact, if there is such a column: ":H" and ":h" need not be the same. */
 static int index_of(const struct kpcm_monitor *monitor, const char *name)
 {
-	int alike = -1;
-
-	for (size_t i = monitor->nr_columns; i--;) {
+	for (size_t i = 0; i < monitor->nr_columns; i++)
 		if (!strcmp(monitor->columns[i].info.name, name))
 			return (int)i;
+	for (size_t i = 0; i < monitor->nr_columns; i++)
 		if (kp_same_name(monitor->columns[i].info.name, name))
-			alike = (int)i;
-	}
-	return alike;
+			return (int)i;
+	return -1;
 }
 
 /* Takes a metric, a family or "all". */
