@@ -149,11 +149,11 @@ really_sleep() {
 }
 
 # Awake, it has 100 ticks in that time.
-cpu3_is_parked() {
+cpu1_is_parked() {
 	local before
-	before=$(rigctl meter wakeups cpu3)
+	before=$(rigctl meter wakeups cpu1)
 	sleep 0.5
-	between $(($(rigctl meter wakeups cpu3) - before)) 0 70 wakeups
+	between $(($(rigctl meter wakeups cpu1) - before)) 0 70 wakeups
 }
 
 @test "CPUs that sleep through their ticks go offline, and the machine sleeps" {
@@ -164,13 +164,27 @@ cpu3_is_parked() {
 	rigctl set 'cpu*/busy' real
 	for engine in shared direct; do
 		BATS_FILE_TMPDIR=$PWD witness_starts "$engine" 5000 idle
-		eventually 1 cpu3_is_parked
+		eventually 1 cpu1_is_parked
 		churn hotplug "$cycles"
 		really_sleep
 		witness_ends
 	done
 	rmmod kpcm
 	insmod "$KPCM_KO"
+}
+
+@test "events that take turns on a box outlast hotplug and sleep" {
+	scale cycles 3 20
+	spawn out kpcm --via ioctl -I 200ms --format csv \
+		-e "$CAS$(printf ,uncore_imc/event=0x04,umask=%s/ 0x01 0x04 0x0f)"
+	more_lines out 2
+	churn hotplug "$cycles"
+	really_sleep
+	more_lines out 4
+	reap
+	near "$(tail -n 2 out | awk -F, 'NR == 1 { printf "%f", $4 / $2 }')" \
+		"$(rate 'socket*/imc*/cas_read')" 2
+	holds_nothing
 }
 
 @test "a counter that is reset is not taken for a wrap" {
