@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
  * snapshots COUNT: so many times, reads four events on every CPU and gets each
- * CPU's count of the first. It is built on kpcm, on PAPI and on LIKWID.
+ * CPU's count of the first. It is built on kpcm, on LIKWID and on bare
+ * system calls.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -45,48 +46,48 @@ static double take(void)
 }
 
 #define finish() perfmon_finalize()
-#elif defined(WITH_PAPI)
-#include <papi.h>
+#elif defined(WITH_PERF)
+#include <linux/perf_event.h>
+#include <stdint.h>
+#include <sys/syscall.h>
 
-static int sets[MAX_CPUS];
+static int leaders[MAX_CPUS];
+
+static int open_event(uint64_t config, int cpu, int leader)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr),
+					.config = config,
+					.read_format = PERF_FORMAT_GROUP };
+	int fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, leader, 0);
+
+	need(fd < 0);
+	return fd;
+}
 
 static void start(void)
 {
-	int events[] = { PAPI_TOT_INS, PAPI_TOT_CYC, PAPI_BR_INS, PAPI_BR_MSP };
-
-	PAPI_library_init(PAPI_VER_CURRENT);
-	need(PAPI_set_domain(PAPI_DOM_USER | PAPI_DOM_KERNEL));
 	for (int cpu = 0; cpu < nr_cpus; cpu++) {
-		PAPI_option_t place;
-
-		sets[cpu] = PAPI_NULL;
-		need(PAPI_create_eventset(&sets[cpu]) ||
-		     PAPI_assign_eventset_component(sets[cpu], 0));
-		/* Otherwise it counts only this thread. */
-		place.granularity = (PAPI_granularity_option_t){
-			.eventset = sets[cpu], .granularity = PAPI_GRN_SYS
-		};
-		need(PAPI_set_opt(PAPI_GRANUL, &place));
-		place.cpu = (PAPI_cpu_option_t){ sets[cpu], cpu };
-		need(PAPI_set_opt(PAPI_CPU_ATTACH, &place));
-		need(PAPI_add_events(sets[cpu], events, 4));
-		need(PAPI_start(sets[cpu]));
+		leaders[cpu] = open_event(PERF_COUNT_HW_INSTRUCTIONS, cpu, -1);
+		open_event(PERF_COUNT_HW_CPU_CYCLES, cpu, leaders[cpu]);
+		open_event(PERF_COUNT_HW_BRANCH_INSTRUCTIONS, cpu,
+			   leaders[cpu]);
+		open_event(PERF_COUNT_HW_BRANCH_MISSES, cpu, leaders[cpu]);
 	}
 }
 
 static double take(void)
 {
-	long long counts[4];
+	uint64_t group[5];
 	double sum = 0;
 
 	for (int cpu = 0; cpu < nr_cpus; cpu++) {
-		need(PAPI_read(sets[cpu], counts));
-		sum += (double)counts[0];
+		need(read(leaders[cpu], group, sizeof(group)) != sizeof(group));
+		sum += (double)group[1];
 	}
 	return sum;
 }
 
-#define finish() PAPI_shutdown()
+#define finish()
 #else
 #include <kpcm.h>
 

@@ -29,9 +29,29 @@ struct section {
 	unsigned int needs;
 };
 
+static bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static char *skip_blanks(char *text)
+{
+	while (is_blank(*text))
+		text++;
+	return text;
+}
+
+/* Every start splits a thousand lines, and strtok_r() is slow to set up. */
 char *kp_word(char **line)
 {
-	return strtok_r(NULL, " \t", line);
+	char *word = skip_blanks(*line), *end = word;
+
+	/* One test passes every printable character. */
+	while (*end > ' ' || (*end && !is_blank(*end)))
+		end++;
+	*line = end + (*end != '\0');
+	*end = '\0';
+	return end > word ? word : NULL;
 }
 
 /* A few characters tell names apart well enough, and every line pays for it. */
@@ -62,9 +82,9 @@ static char *trim(char *text)
 {
 	char *end = text + strlen(text);
 
-	while (end > text && (end[-1] == ' ' || end[-1] == '\t'))
+	while (end > text && is_blank(end[-1]))
 		*--end = '\0';
-	return text + strspn(text, " \t");
+	return skip_blanks(text);
 }
 
 bool kp_listed(const char *list, const char *item)
@@ -181,7 +201,7 @@ static int read_entry(struct kpcm_machine *machine,
 	if (entry->kind != KP_EVENT)
 		entry->name = kp_word(&line);
 
-	line += strspn(line, " \t");
+	line = skip_blanks(line);
 	if (*line == '=')
 		entry->kind = KP_QUANTITY;
 	if (entry->kind == KP_QUANTITY || entry->kind == KP_FORMAT) {
@@ -189,7 +209,7 @@ static int read_entry(struct kpcm_machine *machine,
 		return 0;
 	}
 	entry->text = kp_word(&line);
-	entry->description = line + strspn(line, " \t");
+	entry->description = skip_blanks(line);
 	if (entry->kind == KP_PROCESSOR && !machine->tags)
 		choose_processor(machine, entry);
 	return 0;
@@ -206,8 +226,11 @@ int kp_tables_load(struct kpcm_machine *machine)
 		return kp_no_memory();
 	rest = machine->text;
 	while (!err && rest) {
-		char *line = strsep(&rest, "\n");
+		char *line = rest;
 
+		rest = strchr(line, '\n');
+		if (rest)
+			*rest++ = '\0';
 		if (!*line || *line == '#')
 			continue;
 		if (*line == '[') {
