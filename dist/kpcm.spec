@@ -101,6 +101,8 @@ fi
 
 %preun
 %stop_unit kpcm.service
+# kpcm-dkms goes first, while the exporter still holds its module.
+[ $1 != 0 ] || ! %{booted} || modinfo kpcm >/dev/null 2>&1 || rmmod kpcm 2>/dev/null || :
 
 %postun
 %restart_unit kpcm.service
