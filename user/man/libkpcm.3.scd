@@ -19,8 +19,8 @@ int kpcm_add_metric(struct kpcm_monitor *monitor, const char *name);
 int kpcm_add_event(struct kpcm_monitor *monitor, const char *name);
 int kpcm_start(struct kpcm_monitor *monitor);
 int kpcm_next(struct kpcm_monitor *monitor, struct kpcm_sample *sample);
-void kpcm_values(struct kpcm_monitor *monitor, size_t row,
-                 struct kpcm_value *values);
+uint64_t kpcm_values(struct kpcm_monitor *monitor, size_t row,
+                     struct kpcm_value *values);
 void kpcm_monitor_free(struct kpcm_monitor *monitor);
 void kpcm_close(struct kpcm_machine *machine);
 const char *kpcm_error(void);
@@ -35,7 +35,8 @@ and events are those of *kpcm*(1). A *kpcm_config* of all zeros is the whole
 system, read on demand with *kpcm_read_now*(); with a *period_ns*, *kpcm_next*()
 waits for each sample.
 
-*kpcm_values*() fills one value for each column, over the latest interval. A
+*kpcm_values*() fills one value for each column, over the latest interval, and
+returns that interval in ns: in a row with exact counts, as it was measured. A
 value that is missing is NaN, and its *status* says why. Its *coverage* is the
 share of the interval that was counted.
 
