@@ -13,7 +13,8 @@ user: $(addprefix $(BUILD)/,$(LIVE_PROGRAMS))
 install-user: install-live
 uninstall-user: uninstall-live
 
-USER_CPPFLAGS += -DCHART_JS='"$(or $(CHART_JS),/dev/null)"'
+$(BUILD)/obj/user/serve/site.o: USER_CFLAGS += \
+	$(if $(CHART_JS),-DCHART_JS='"$(CHART_JS)"')
 $(BUILD)/obj/user/serve/site.o: $(CHART_JS) $(wildcard user/serve/page/*) \
 	$(wildcard dist/grafana-*.json)
 $(BUILD)/obj/user/serve/view.o: user/serve/view.txt

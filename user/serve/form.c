@@ -39,10 +39,10 @@ void form_end(struct form *form)
 /* A total keeps all its digits, however old it is: rate() needs the last. */
 static char *put_number(char *at, double value, bool whole)
 {
-	double size = fabs(value);
+	double size = fabs(value), rounded = value + 0.5;
 
 	if (whole && value >= 0 && value < 9e18)
-		return put_u64(at, (int64_t)(value + 0.5));
+		return put_u64(at, (int64_t)rounded);
 	if (size >= 9e18)
 		return at + snprintf(at, NUMBER_ROOM, "%.17g", value);
 	if (whole || size >= 1e12)

@@ -13,9 +13,13 @@ EMBED(page_html, "user/serve/page/index.html");
 EMBED(page_css, "user/serve/page/page.css");
 EMBED(page_js, "user/serve/page/page.js");
 EMBED(page_icon, "user/serve/page/icon.svg");
-EMBED(chart_js, CHART_JS);
 EMBED(prometheus_dashboard, "dist/grafana-dashboard.json");
 EMBED(influxdb_dashboard, "dist/grafana-influxdb.json");
+#ifdef CHART_JS
+EMBED(chart_js, CHART_JS);
+#else
+static const char chart_js[] = "";
+#endif
 
 #define TYPE_SCRIPT "text/javascript; charset=UTF-8"
 
