@@ -21,6 +21,9 @@ enum reading {
 
 /* What the requests so far have left of one row's column. */
 struct tally {
+	struct tally *next; /* of those in the row that a form has */
+	size_t column;
+	bool wanted;
 	double shown;
 	double sum; /* a mean's, times the time; or the most that a total showed */
 	double weight; /* a mean's time */
@@ -50,6 +53,7 @@ struct sensor_values {
 	struct kpcm_snapshot *history[MAX_SECONDS + 1];
 	struct kpcm_value *scratch; /* one row's */
 	struct tally *tallies; /* by row, then by column */
+	struct tally **wanted; /* the first of each row */
 };
 
 /* sensor_values.c */

@@ -157,6 +157,7 @@ void sensor_start(struct sensor_values *values, const struct choice *choice,
 		check(kpcm_snapshot_new(values->monitor, &values->history[i]));
 	count = values->ledger.nr_rows * values->nr_columns;
 	values->tallies = must(calloc(count, sizeof(*values->tallies)));
+	values->wanted = must(calloc(values->ledger.nr_rows, sizeof(void *)));
 	values->scratch =
 		must(calloc(values->nr_columns, sizeof(*values->scratch)));
 }
@@ -177,6 +178,12 @@ void sensor_take(void *data)
 	kpcm_snapshot_take(values->monitor, ago(values, 0));
 }
 
+static const struct kpcm_value *gains_of(const struct sensor_values *values,
+					 size_t row)
+{
+	return &values->ledger.gains[row * values->nr_columns];
+}
+
 static void book(struct sensor_values *values)
 {
 	struct ledger *ledger = &values->ledger;
@@ -184,18 +191,18 @@ static void book(struct sensor_values *values)
 	ledger_update(ledger);
 	values->nr_booked = values->nr_samples;
 	for (size_t row = 0; row < ledger->nr_rows; row++) {
-		size_t first = row * values->nr_columns;
-		const struct kpcm_value *gains = &ledger->gains[first];
+		const struct kpcm_value *gains = gains_of(values, row);
 		double span_us = gains[values->interval].value;
 
-		for (size_t i = 0; ledger->used[row] && i < values->nr_columns;
-		     i++) {
-			if (values->readings[i] != READ_MEAN ||
-			    isnan(gains[i].value))
+		for (struct tally *tally = values->wanted[row]; tally;
+		     tally = tally->next) {
+			double gain = gains[tally->column].value;
+
+			if (values->readings[tally->column] != READ_MEAN ||
+			    isnan(gain))
 				continue;
-			values->tallies[first + i].sum +=
-				gains[i].value * span_us;
-			values->tallies[first + i].weight += span_us;
+			tally->sum += gain * span_us;
+			tally->weight += span_us;
 		}
 	}
 }
@@ -206,11 +213,12 @@ static void book(struct sensor_values *values)
  * half there. So they run a second behind, on a line between two samples:
  * @ahead is the share of the latest gain that is still to be shown.
  */
-static double since_start(struct sensor_values *values, size_t index,
-			  enum reading reading, double ahead)
+static double since_start(const struct sensor_values *values,
+			  struct tally *tally, enum reading reading,
+			  double ahead)
 {
+	size_t index = tally - values->tallies;
 	double gain = values->ledger.gains[index].value;
-	struct tally *tally = &values->tallies[index];
 	double total;
 
 	if (isnan(gain) || reading == READ_LATEST)
@@ -227,24 +235,23 @@ static void show_row(struct sensor_values *values, size_t row,
 		     unsigned int seconds, double ahead_us)
 {
 	const struct kpcm_value *span = values->scratch;
-	size_t index = row * values->nr_columns;
-	double ahead =
-		ahead_us / values->ledger.gains[index + values->interval].value;
+	double ahead = ahead_us / gains_of(values, row)[values->interval].value;
 
 	if (seconds)
 		kpcm_between(values->monitor, ago(values, seconds),
 			     ago(values, 0), row, values->scratch);
-	for (size_t i = 0; i < values->nr_columns; i++, index++) {
-		enum reading reading = values->readings[i];
-		double *shown = &values->tallies[index].shown;
+	for (struct tally *tally = values->wanted[row]; tally;
+	     tally = tally->next) {
+		enum reading reading = values->readings[tally->column];
 
 		if (!seconds || reading == READ_EVER)
-			*shown = since_start(values, index, reading, ahead);
+			tally->shown =
+				since_start(values, tally, reading, ahead);
 		else if (reading == READ_BUSY)
-			*shown = 1e6 * span[i].value /
-				 span[values->interval].value;
+			tally->shown = 1e6 * span[tally->column].value /
+				       span[values->interval].value;
 		else
-			*shown = span[i].value;
+			tally->shown = span[tally->column].value;
 	}
 }
 
@@ -263,9 +270,17 @@ void sensor_show(struct sensor_values *values, unsigned int seconds)
 const double *sensor_value(struct sensor_values *values, size_t row, int column)
 {
 	const struct kpcm_column *info = kpcm_column(values->monitor, column);
+	struct tally *tally =
+		&values->tallies[row * values->nr_columns + column];
 
 	if (!info->problem && is_zero(info->name))
 		return NULL;
 	values->ledger.used[row] = true;
-	return &values->tallies[row * values->nr_columns + column].shown;
+	if (!tally->wanted) {
+		*tally = (struct tally){ .next = values->wanted[row],
+					 .column = column,
+					 .wanted = true };
+		values->wanted[row] = tally;
+	}
+	return &tally->shown;
 }
