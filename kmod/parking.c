@@ -145,6 +145,17 @@ static s64 count_profit(void)
 	return ticks * TICK_COST - (totals.cost - before.cost);
 }
 
+static bool decide_whether_wanted(void)
+{
+	/* Patching code would interrupt an isolated CPU. */
+	bool wanted = IS_ENABLED(CONFIG_TRACEPOINTS) && READ_ONCE(park_idle) &&
+		      atomic_read(&nr_users) && !kpcm_any_cpu_is_isolated();
+
+	if (READ_ONCE(kpcm_may_park) != wanted)
+		WRITE_ONCE(kpcm_may_park, wanted);
+	return wanted;
+}
+
 static void review(struct work_struct *work);
 static DECLARE_DELAYED_WORK(review_work, review);
 
@@ -152,9 +163,7 @@ static DECLARE_DELAYED_WORK(review_work, review);
 static void review(struct work_struct *work)
 {
 	s64 price = ATTACHING_COST(num_online_cpus());
-	/* Patching code would interrupt an isolated CPU. */
-	bool wanted = READ_ONCE(park_idle) && atomic_read(&nr_users) &&
-		      !kpcm_any_cpu_is_isolated();
+	bool wanted = decide_whether_wanted();
 
 	balance += count_profit();
 	if (!wanted) {
@@ -190,6 +199,7 @@ void kpcm_parking_get(void)
 	/* A short run should not pay for attaching. */
 	if (atomic_inc_return(&nr_users) == 1)
 		WRITE_ONCE(next_review, jiffies + REVIEW_JIFFIES);
+	decide_whether_wanted();
 }
 
 void kpcm_parking_put(void)

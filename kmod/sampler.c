@@ -46,6 +46,7 @@ struct sampler {
 
 static DEFINE_PER_CPU(struct sampler, samplers);
 DEFINE_PER_CPU(struct kpcm_drowsiness, kpcm_drowsiness);
+bool kpcm_may_park __read_mostly;
 
 void kpcm_clock_start(struct kpcm_clock *clock)
 {
@@ -189,7 +190,7 @@ static enum hrtimer_restart sampler_expire(struct hrtimer *timer)
 	sampler->rested_ns = kpcm_sampler_earliest(start_ns, clock.now_ns);
 	hrtimer_set_expires(timer,
 			    max_t(u64, first->expires, sampler->rested_ns));
-	if (is_idle_task(current))
+	if (is_idle_task(current) && READ_ONCE(kpcm_may_park))
 		check_drowsiness(sampler, &clock);
 	return HRTIMER_RESTART;
 }

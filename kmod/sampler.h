@@ -55,6 +55,8 @@ struct kpcm_drowsiness {
 };
 
 DECLARE_PER_CPU(struct kpcm_drowsiness, kpcm_drowsiness);
+/* Without this, no round looks whether its CPU has halted. */
+extern bool kpcm_may_park;
 
 /* These act on the calling CPU, and need interrupts off. That is the lock. */
 bool kpcm_sampler_park(void);
