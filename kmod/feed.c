@@ -6,6 +6,7 @@
 
 #include "counter.h"
 #include "cpu/processor.h"
+#include "engine/steady.h"
 #include "feed.h"
 #include "pipeline.h"
 #include "site.h"
@@ -79,6 +80,7 @@ static u32 write_record(struct kpcm_feed *feed, const struct kpcm_clock *clock,
 {
 	const struct kpcm_slot *slot, *end = feed->slots + feed->nr_slots;
 	struct pcm_value *out = record->values;
+	const struct kpcm_clock now = *clock;
 	u32 status = 0;
 
 	if (unlikely(feed->woke))
@@ -90,7 +92,11 @@ static u32 write_record(struct kpcm_feed *feed, const struct kpcm_clock *clock,
 	for (slot = feed->slots; slot < end; slot++, out++) {
 		struct kpcm_counter *counter = slot->counter;
 
-		kpcm_counter_refresh(counter, clock);
+		if (counter->round != now.round) {
+			counter->round = now.round;
+			if (!kpcm_read_steady(counter, now.now_ns))
+				counter->read(counter, clock);
+		}
 		kpcm_value_subtract(out, &counter->tally.value, &slot->base);
 		status |= out->status;
 	}

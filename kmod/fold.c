@@ -151,10 +151,21 @@ static void add_strangers(const struct kpcm_pipeline *pipeline,
 	}
 }
 
+/* A session that began with the pipeline has no base, and so needs no copy. */
+static struct pcm_sample *place_to_fold(struct kpcm_pipeline *pipeline)
+{
+	const struct kpcm_session *oldest = list_first_entry_or_null(
+		&pipeline->sessions, struct kpcm_session, node);
+
+	if (!oldest || oldest->first_tick)
+		return pipeline->sample;
+	return kpcm_history_at(&oldest->history, oldest->history.newest + 1);
+}
+
 /* Makes a sample, unless every CPU skipped the tick. Returns the next to try. */
 static u64 fold_tick(struct kpcm_pipeline *pipeline, u64 tick)
 {
-	struct pcm_sample *sample = pipeline->sample;
+	struct pcm_sample *sample = place_to_fold(pipeline);
 	struct kpcm_session *session;
 	u64 next_tick = U64_MAX;
 	bool served = false;
@@ -181,7 +192,7 @@ static u64 fold_tick(struct kpcm_pipeline *pipeline, u64 tick)
 
 	add_strangers(pipeline, sample);
 	list_for_each_entry(session, &pipeline->sessions, node) {
-		kpcm_session_publish(session, tick);
+		kpcm_session_publish(session, sample, tick);
 		cond_resched();
 	}
 	return tick + 1;

@@ -57,7 +57,7 @@ struct kpcm_pacer {
  * @strangers: for each sum
  * @outgrown: there are strangers
  * @room: for a fresh record of any feed
- * @sample: being folded; its values count from @start_ns
+ * @sample: room to fold in, unless a session's history will do
  * @pacer: unused on demand
  * @node: in the list of pipelines, under kpcm_lock
  */

@@ -63,18 +63,43 @@ u64 kpcm_sampler_earliest(u64 start_ns, u64 end_ns)
 	       max_t(u64, (end_ns - start_ns) * REST_RATIO, MIN_REST_NS);
 }
 
-static void postpone(struct sampler *sampler, struct timerqueue_node *first,
-		     u64 time_ns)
+/* Sorts the first deadlines in again, up to @end. Their times have changed. */
+static noinline void requeue(struct sampler *sampler,
+			     const struct timerqueue_node *end)
 {
-	const struct timerqueue_node *second = timerqueue_iterate_next(first);
+	struct kpcm_deadline *moved = NULL, *deadline;
+	struct timerqueue_node *node;
 
-	if (!second || time_ns < second->expires) {
-		first->expires = time_ns;
-		return;
+	while ((node = timerqueue_getnext(&sampler->queue)) != end) {
+		timerqueue_del(&sampler->queue, node);
+		deadline = container_of(node, struct kpcm_deadline, node);
+		deadline->next_moved = moved;
+		moved = deadline;
 	}
-	timerqueue_del(&sampler->queue, first);
-	first->expires = time_ns;
-	timerqueue_add(&sampler->queue, first);
+	for (; moved; moved = moved->next_moved)
+		timerqueue_add(&sampler->queue, &moved->node);
+}
+
+/* Deadlines mostly move on together, and then keep their places in the queue. */
+static void serve_due(struct sampler *sampler, struct kpcm_clock *clock)
+{
+	struct timerqueue_node *node = timerqueue_getnext(&sampler->queue);
+	u64 start_ns = clock->now_ns, latest_ns = 0;
+	bool in_order = true;
+
+	while (node && node->expires <= start_ns &&
+	       clock->now_ns - start_ns <= MAX_ROUND_NS) {
+		struct kpcm_deadline *deadline =
+			container_of(node, struct kpcm_deadline, node);
+
+		node->expires = deadline->expire(deadline, clock);
+		in_order &= node->expires >= latest_ns;
+		latest_ns = node->expires;
+		node = timerqueue_iterate_next(node);
+		clock->now_ns = ktime_get_ns();
+	}
+	if (!in_order || (node && node->expires < latest_ns))
+		requeue(sampler, node);
 }
 
 /* Lists the deadlines that could park. False if the CPU would sleep no longer. */
@@ -173,20 +198,10 @@ static enum hrtimer_restart sampler_expire(struct hrtimer *timer)
 
 	if (unlikely(__this_cpu_read(kpcm_drowsiness.state)))
 		unpark(sampler);
-	first = timerqueue_getnext(&sampler->queue);
-
 	kpcm_clock_start(&clock);
 	start_ns = clock.now_ns;
-	while (first->expires <= start_ns) {
-		struct kpcm_deadline *deadline =
-			container_of(first, struct kpcm_deadline, node);
-
-		postpone(sampler, first, deadline->expire(deadline, &clock));
-		first = timerqueue_getnext(&sampler->queue);
-		clock.now_ns = ktime_get_ns();
-		if (clock.now_ns - start_ns > MAX_ROUND_NS)
-			break;
-	}
+	serve_due(sampler, &clock);
+	first = timerqueue_getnext(&sampler->queue);
 	sampler->rested_ns = kpcm_sampler_earliest(start_ns, clock.now_ns);
 	hrtimer_set_expires(timer,
 			    max_t(u64, first->expires, sampler->rested_ns));

@@ -21,6 +21,7 @@ struct kpcm_clock {
  * struct kpcm_deadline - something that one CPU does again and again
  * @node: in that CPU's queue
  * @expire: called with interrupts off; returns the next time, after now
+ * @next_moved: the sampler's, while it sorts the queue
  * @parkable_round: @expire sets it to its round, if the deadline can do without
  *	expiring for as long as the CPU halts. Then it needs the next two
  * @park: the CPU is about to halt, and has done nothing since @expire
@@ -30,6 +31,7 @@ struct kpcm_deadline {
 	struct timerqueue_node node;
 	u64 (*expire)(struct kpcm_deadline *deadline,
 		      const struct kpcm_clock *clock);
+	struct kpcm_deadline *next_moved;
 	u64 parkable_round;
 	void (*park)(struct kpcm_deadline *deadline);
 	u64 (*unpark)(struct kpcm_deadline *deadline, u64 now_ns);

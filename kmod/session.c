@@ -168,11 +168,12 @@ static void subtract_base(const struct kpcm_session *session,
 }
 
 /* Takes the sample that the pipeline has just folded. */
-void kpcm_session_publish(struct kpcm_session *session, u64 tick)
+void kpcm_session_publish(struct kpcm_session *session,
+			  struct pcm_sample *folded, u64 tick)
 {
-	struct pcm_sample *folded = session->pipeline->sample, *sample;
 	struct kpcm_history *history = &session->history;
 	u64 seq = history->newest + 1;
+	struct pcm_sample *sample;
 
 	if (unlikely(!session->has_base)) {
 		if (tick < session->first_tick)
@@ -183,10 +184,12 @@ void kpcm_session_publish(struct kpcm_session *session, u64 tick)
 		return;
 	}
 	sample = kpcm_history_at(history, seq);
-	*sample = *folded;
+	if (sample != folded) {
+		*sample = *folded;
+		subtract_base(session, folded, sample);
+	}
 	sample->seq = seq;
 	sample->skipped = tick - session->first_tick - seq;
-	subtract_base(session, folded, sample);
 	kpcm_history_commit(history);
 }
 

@@ -63,7 +63,8 @@ kpcm_session_start(struct kpcm_request *request,
 void kpcm_session_end(struct kpcm_session *session);
 void kpcm_session_read_now(struct kpcm_session *session,
 			   struct pcm_sample *sample);
-void kpcm_session_publish(struct kpcm_session *session, u64 tick);
+void kpcm_session_publish(struct kpcm_session *session,
+			  struct pcm_sample *folded, u64 tick);
 
 /* layout.c: under the hotplug lock and kpcm_lock */
 int kpcm_layout_build(struct kpcm_session *session,

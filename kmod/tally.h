@@ -107,19 +107,18 @@ static inline bool kpcm_tally_is_plausible(const struct kpcm_tally *tally,
 		       (elapsed_ns >> KPCM_US_SHIFT) + KPCM_SLACK_US;
 }
 
-/*
- * A plain count that has run ever since the last reading, on CLOCK_MONOTONIC.
- * Does nothing for any other. Inline, as nearly every reading is one.
- */
-static __always_inline bool kpcm_tally_try_steady(struct kpcm_tally *tally,
-						  u64 raw, u64 now_ns)
+/* Whether the next reading, if plausible, needs only kpcm_tally_advance(). */
+static inline bool kpcm_tally_is_plain(const struct kpcm_tally *tally)
+{
+	return !(tally->value.status | tally->gap_status | tally->kind);
+}
+
+/* Adds a count that has run ever since the last reading, on CLOCK_MONOTONIC. */
+static __always_inline void kpcm_tally_advance(struct kpcm_tally *tally,
+					       u64 raw, u64 count, u64 now_ns)
 {
 	u64 elapsed_ns = now_ns - tally->stamp_ns;
-	u64 count = kpcm_tally_widen(tally, raw);
 
-	if (unlikely(tally->value.status | tally->gap_status | tally->kind ||
-		     !kpcm_tally_is_plausible(tally, count, now_ns)))
-		return false;
 	tally->value.total += count;
 	tally->value.time_ns += elapsed_ns;
 	tally->value.covered_ns += elapsed_ns;
@@ -129,14 +128,18 @@ static __always_inline bool kpcm_tally_try_steady(struct kpcm_tally *tally,
 	tally->stamp_ns = now_ns;
 	tally->last.raw = raw;
 	tally->last.enabled_ns = now_ns;
-	return true;
 }
 
 /* For an event that is wanted all the time, and never waits. */
 static __always_inline void kpcm_tally_add_steady(struct kpcm_tally *tally,
 						  u64 raw, u64 now_ns)
 {
-	if (!kpcm_tally_try_steady(tally, raw, now_ns))
+	u64 count = kpcm_tally_widen(tally, raw);
+
+	if (likely(kpcm_tally_is_plain(tally) &&
+		   kpcm_tally_is_plausible(tally, count, now_ns)))
+		kpcm_tally_advance(tally, raw, count, now_ns);
+	else
 		kpcm_tally_add_after_wait(tally, raw, 0, now_ns);
 }
 

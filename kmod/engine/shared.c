@@ -11,19 +11,12 @@
 #include "cpu/processor.h"
 #include "shared.h"
 #include "site.h"
+#include "steady.h"
 #include "turns.h"
 
 /* perf counts energy in 2^-32 J, which is finer than a scale can say. */
 #define ENERGY_SHIFT 8
 #define ENERGY_PER_JOULE BIT(32 - ENERGY_SHIFT)
-
-/* perf's stamp and times, as of the last reading that needed them. */
-struct shared_counter {
-	u64 tstamp;
-	u64 waited_ns;
-	u64 running_ns;
-	struct kpcm_audit audit;
-};
 
 static int explain(const struct kpcm_unit *unit, const struct kpcm_code *code,
 		   int err, struct kpcm_why *why)
@@ -156,7 +149,7 @@ static int shared_reader(const struct kpcm_unit *unit, int cpu)
 }
 
 /* How long the event has waited, for a counter or its turn, since the last call. */
-static u64 time_waited(struct shared_counter *shared, bool active)
+static u64 time_waited(struct kpcm_shared *shared, bool active)
 {
 	const struct perf_event *event = shared->audit.event;
 	u64 running_ns = event->total_time_running;
@@ -183,14 +176,15 @@ static bool is_suspect(const struct kpcm_tally *tally, u64 raw, u64 now_ns)
 		       tally->recent_count;
 }
 
-static noinline void read_with_care(struct kpcm_counter *counter, u64 now_ns,
-				    bool active)
+/* Adds the count that perf has. An active event has just been read. */
+void kpcm_shared_add(struct kpcm_counter *counter, u64 now_ns, bool active)
 {
-	struct shared_counter *shared = counter->state;
+	struct kpcm_shared *shared = counter->state;
 	struct kpcm_audit *audit = &shared->audit;
 	struct kpcm_tally *tally = &counter->tally;
 	u64 raw = local64_read(&audit->event->count), waited_ns;
 
+	shared->steady_until_ns = 0;
 	if (tally->kind == KPCM_TALLY_STEPS)
 		raw >>= ENERGY_SHIFT;
 	if (active &&
@@ -206,38 +200,32 @@ static noinline void read_with_care(struct kpcm_counter *counter, u64 now_ns,
 		kpcm_tally_add_after_wait(tally, raw, waited_ns, now_ns);
 	else
 		kpcm_tally_add_steady(tally, raw, now_ns);
+	if (active && kpcm_tally_is_plain(tally))
+		shared->steady_until_ns = audit->due_ns;
 }
 
 /*
  * What perf_event_read_local() does, which is not exported. With interrupts
- * off, an event on this CPU cannot change state, and perf stamps each change.
+ * off, an event on this CPU cannot change state.
  */
-static void shared_read(struct kpcm_counter *counter,
-			const struct kpcm_clock *clock)
+void kpcm_shared_read(struct kpcm_counter *counter,
+		      const struct kpcm_clock *clock)
 {
-	const struct shared_counter *shared = counter->state;
+	struct kpcm_shared *shared = counter->state;
 	struct perf_event *event = shared->audit.event;
 	enum perf_event_state state = READ_ONCE(event->state);
-	struct kpcm_tally *tally = &counter->tally;
-	u64 now_ns = clock->now_ns, raw;
-	bool steady;
 
-	if (unlikely(state != PERF_EVENT_STATE_ACTIVE ||
+	if (unlikely(state < PERF_EVENT_STATE_OFF ||
 		     event->cpu != smp_processor_id())) {
-		if (state >= PERF_EVENT_STATE_OFF &&
-		    event->cpu == smp_processor_id())
-			read_with_care(counter, now_ns, false);
-		else
-			kpcm_tally_skip(tally, PCM_STATUS_LOST, now_ns);
+		shared->steady_until_ns = 0;
+		kpcm_tally_skip(&counter->tally, PCM_STATUS_LOST,
+				clock->now_ns);
 		return;
 	}
-	event->pmu->read(event);
-	raw = local64_read(&event->count);
-	steady = event->tstamp == shared->tstamp &&
-		 now_ns < shared->audit.due_ns &&
-		 (likely(raw != tally->last.raw) || !tally->recent_count);
-	if (unlikely(!steady || !kpcm_tally_try_steady(tally, raw, now_ns)))
-		read_with_care(counter, now_ns, true);
+	if (state == PERF_EVENT_STATE_ACTIVE)
+		event->pmu->read(event);
+	kpcm_shared_add(counter, clock->now_ns,
+			state == PERF_EVENT_STATE_ACTIVE);
 }
 
 static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)
@@ -245,7 +233,7 @@ static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)
 	const struct kpcm_site *site = counter->site;
 	bool energy = site->unit->spec.flags & KPCM_UNIT_ENERGY;
 	struct perf_event_attr attr = {};
-	struct shared_counter *shared;
+	struct kpcm_shared *shared;
 	struct perf_event *event;
 
 	event = kpcm_perf_create(site->unit, &counter->code, &attr, site->cpu,
@@ -271,7 +259,7 @@ static int shared_open(struct kpcm_counter *counter, struct kpcm_why *why)
 
 void kpcm_shared_switch(struct kpcm_counter *counter, bool on)
 {
-	struct shared_counter *shared = counter->state;
+	struct kpcm_shared *shared = counter->state;
 	struct perf_event *event = shared->audit.event;
 
 	if (on == (READ_ONCE(event->state) > PERF_EVENT_STATE_OFF))
@@ -284,7 +272,7 @@ void kpcm_shared_switch(struct kpcm_counter *counter, bool on)
 
 static void shared_close(struct kpcm_counter *counter)
 {
-	struct shared_counter *shared = counter->state;
+	struct kpcm_shared *shared = counter->state;
 
 	kpcm_audit_stop(&shared->audit);
 	perf_event_release_kernel(shared->audit.event);
@@ -299,5 +287,5 @@ const struct kpcm_engine kpcm_shared_engine = {
 	.open = shared_open,
 	.close = shared_close,
 	.review = kpcm_turns_review,
-	.read = shared_read,
+	.read = kpcm_shared_read,
 };
