@@ -268,19 +268,20 @@ pin_every_counter() {
 	done
 }
 
-@test "counters that find no memory when their CPU returns are tried again" {
+@test "counters that find no memory when they change CPUs are tried again" {
 	local engine faults
 	prepare_faults
 	for engine in shared direct; do
 		witness_starts "$engine" 10000
-		online 2 0
+		# CPU 2 is to read its socket's uncore.
 		online 3 0
-		echo 100 >"$faults/failslab/probability"
 		online 3 1
-		online 2 1
+		echo 100 >"$faults/failslab/probability"
+		online 2 0
 		sleep 0.5
 		echo 0 >"$faults/failslab/probability"
+		online 2 1
 		witness_ends
-		((marked_fixed >= 2 * 50))
+		((marked_memory >= 6 * 50))
 	done
 }

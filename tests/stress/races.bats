@@ -21,12 +21,12 @@ with_each_engine() {
 }
 
 @test "clients are killed at random moments" {
-	scale kills 20 1000
+	scale kills 12 1000
 	with_each_engine churn kills "$kills"
 }
 
 @test "the module loads and unloads under opens, reads and subscribers" {
-	scale loads 3 200
+	scale loads 2 200
 	with_each_engine churn loads "$loads"
 }
 

@@ -24,8 +24,10 @@
 #define NR_LINKS 2
 #define NR_EVENTS 3
 #define ROOM 8192
-/* Requests in the life of a file or a socket, on average. */
+/* Requests in the life of a file or a socket, on average, in a short run. */
 #define LIFE 128
+#define SHORT_RUN 32768
+#define ABSENT_CPU 4
 
 static const struct pcm_event choices[] = {
 	{ .unit = "cpu", .config = 0xc0 },
@@ -45,12 +47,15 @@ struct worker {
 	unsigned int seed;
 	struct pcm_event events[NR_EVENTS];
 	uint32_t cpus[2];
+	uint32_t nr_cpus;
 	char *room;
 };
 
 static int files[NR_FILES];
 static struct link links[NR_LINKS];
 static bool privileged;
+/* A session costs as much as a thousand refusals, so long runs grant fewer. */
+static int rarity;
 static atomic_long left, granted;
 
 static uint32_t pick(struct worker *worker, uint32_t limit)
@@ -88,8 +93,14 @@ static struct pcm_params invent(struct worker *worker)
 		params.detail = 0;
 	for (size_t i = 0; i < NR_EVENTS; i++)
 		worker->events[i] = choices[pick(worker, ARRAY_SIZE(choices))];
+	worker->nr_cpus = pick(worker, 3);
 	for (size_t i = 0; i < ARRAY_SIZE(worker->cpus); i++)
-		worker->cpus[i] = pick(worker, 5);
+		worker->cpus[i] = pick(worker, ABSENT_CPU + 1);
+	/* This fails the last of the checks, so it passes through all others. */
+	if (pick(worker, rarity)) {
+		worker->nr_cpus = 2;
+		worker->cpus[1] = ABSENT_CPU;
+	}
 	spoil(worker, worker->events, sizeof(worker->events));
 	spoil(worker, worker->cpus, sizeof(worker->cpus));
 	return params;
@@ -115,9 +126,9 @@ static void start_by_ioctl(struct worker *worker, int fd)
 {
 	struct pcm_start start = { .params = invent(worker),
 				   .nr_events = 1 + pick(worker, NR_EVENTS),
-				   .event_size = sizeof(struct pcm_event),
-				   .nr_cpus = pick(worker, 3) };
+				   .event_size = sizeof(struct pcm_event) };
 
+	start.nr_cpus = worker->nr_cpus;
 	start.events = address(worker, worker->events);
 	start.cpus = address(worker, worker->cpus);
 	spoil(worker, &start, offsetof(struct pcm_start, session));
@@ -175,9 +186,10 @@ static void by_netlink(struct worker *worker, const struct link *link)
 	message_put(&message, PCM_A_ITEMS, worker->events,
 		    pick(worker, 8) ? sizeof(struct pcm_event) :
 				      pick(worker, sizeof(worker->events)));
-	if (pick(worker, 2))
+	if (worker->nr_cpus)
 		message_put(&message, PCM_A_CPUS, worker->cpus,
-			    pick(worker, sizeof(worker->cpus) + 1));
+			    worker->nr_cpus * sizeof(*worker->cpus) -
+				    !pick(worker, 16));
 	message_put_u32(&message, PCM_A_KIND, pick(worker, 4));
 	message_put_u32(&message, PCM_A_STREAM,
 			pick(worker, 16 << pick(worker, 8)));
@@ -221,7 +233,7 @@ static void *work(void *data)
 	while (left-- > 0) {
 		const struct link *link = &links[pick(worker, NR_LINKS)];
 		int fd = files[pick(worker, NR_FILES)];
-		bool renew = !pick(worker, LIFE);
+		bool renew = !pick(worker, LIFE * rarity);
 
 		if (pick(worker, 5)) {
 			by_ioctl(worker, fd);
@@ -245,6 +257,7 @@ int main(int argc, char **argv)
 		errx(2, "usage: requests SEED COUNT");
 	count = strtol(argv[2], NULL, 10);
 	left = count;
+	rarity = 1 + count / SHORT_RUN;
 	privileged = !geteuid();
 	for (size_t i = 0; i < NR_FILES; i++)
 		files[i] = open_device(O_NONBLOCK);
@@ -260,5 +273,5 @@ int main(int argc, char **argv)
 		pthread_join(workers[i].thread, NULL);
 	printf("%ld requests from %zu bits, %ld sessions granted\n", count,
 	       8 * sizeof(long), (long)granted);
-	return granted <= count / (8 * LIFE);
+	return granted <= count / (8L * LIFE * rarity);
 }

@@ -17,8 +17,6 @@
 
 #define MAX_VALUES 128
 #define TOLERANCE 0.01
-/* The other CPUs may have their turns between a time stamp and its reading. */
-#define SKEW_NS (400 * US)
 #define WHOLE_NS (200 * MS)
 #define PATIENCE_NS (10000 * MS)
 
@@ -35,6 +33,8 @@ static struct pcm_value_info infos[MAX_VALUES];
 static struct watched watched[MAX_VALUES];
 static uint32_t nr_values = MAX_VALUES;
 static unsigned long marked[NR_USUAL_EVENTS];
+/* The other CPUs may have their turns between a time stamp and its reading. */
+static double skew_ns = 400 * US;
 static bool idle;
 static volatile sig_atomic_t ending;
 
@@ -75,7 +75,7 @@ static bool check_value(struct watched *value, const struct pcm_value *now,
 	int64_t time_ns = now->time_ns - last->time_ns;
 	int64_t covered_ns = now->covered_ns - last->covered_ns;
 	int64_t expected_ns = now->expected_ns - last->expected_ns;
-	double slack = value->per_ns * SKEW_NS;
+	double slack = value->per_ns * skew_ns;
 
 	value->lag += value->per_ns * covered_ns * (1 - TOLERANCE) - count;
 	if (value->lag < 0 || !covered_ns || (idle && event != CAS_READS))
@@ -88,7 +88,8 @@ static bool check_value(struct watched *value, const struct pcm_value *now,
 		     (long long)time_ns, (long long)covered_ns,
 		     (long long)expected_ns, now->status, last->status);
 
-	if (covered_ns < time_ns * (1 - TOLERANCE) - SKEW_NS) {
+	if ((time_ns && !covered_ns) ||
+	    covered_ns < time_ns * (1 - TOLERANCE) - skew_ns) {
 		if (covered_ns >= expected_ns * (1 - TOLERANCE) &&
 		    !((now->status | last->status) & PCM_STATUS_OFFLINE) &&
 		    time_ns < (int64_t)WHOLE_NS && covered_ns)
@@ -175,6 +176,8 @@ int main(int argc, char **argv)
 	idle = argc == 5;
 	if (argc != 4 && !idle)
 		errx(2, "usage: witness ENGINE PERIOD_US RATES [idle]");
+	if (!strcmp(getenv("KPCM_RIG_KERNEL") ?: "", "checked"))
+		skew_ns *= 4;
 	signal(SIGTERM, end);
 	fd = begin(argv + 1);
 	check_batch(fd);
