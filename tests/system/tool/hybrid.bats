@@ -31,6 +31,14 @@ teardown() {
 	done
 }
 
+@test "a command that runs on while it is read is not taken for time-shared" {
+	rigctl set 'cpu*/busy' real
+	run -0 kpcm --via ioctl -e instructions:u -I 5ms --format json -- \
+		build/tests/system/tool/loops
+	jq -se 'map(select(.scope == "command") | .coverage // empty) |
+		length > 10 and min == 1' <<<"$output"
+}
+
 @test "a command that moves between the types is counted once" {
 	local via
 	rigctl set 'cpu*/busy' real
