@@ -44,11 +44,11 @@ static const struct pcm_event choices[] = {
 /* The page after @room faults, so the kernel may be given any size for it. */
 struct worker {
 	pthread_t thread;
-	unsigned int seed;
+	char *room;
 	struct pcm_event events[NR_EVENTS];
+	unsigned int seed;
 	uint32_t cpus[2];
 	uint32_t nr_cpus;
-	char *room;
 };
 
 static int files[NR_FILES];
