@@ -104,6 +104,29 @@ needs_perf() {
 	[ "$output" = time_s,interval_s,scope,busy_pct,coverage ]
 }
 
+@test "periods that pass while it is stopped are counted, and told" {
+	cd "$BATS_TEST_TMPDIR"
+	kpcm -m busy_pct -I 10ms --format csv -o out 2>notes 3>&- &
+	until [ -s out ]; do
+		kill -0 $!
+		sleep 0.05
+	done
+	kill -STOP $!
+	sleep 0.5
+	rows=$(wc -l <out)
+	kill -CONT $!
+	until (($(wc -l <out) > rows + 1)); do
+		kill -0 $!
+		sleep 0.05
+	done
+	kill $!
+	wait $! || true
+	skipped=$(grep -o '[0-9]* periods have no sample' notes | cut -d ' ' -f 1)
+	((skipped >= 10))
+	awk -F, -v skipped="$skipped" \
+		'END { exit NR - 1 + skipped > $1 * 100 + 1 }' out
+}
+
 @test "a signal ends it even if nobody reads the output" {
 	mkfifo "$BATS_TEST_TMPDIR/pipe"
 	exec 7<>"$BATS_TEST_TMPDIR/pipe"
