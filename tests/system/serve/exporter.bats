@@ -5,7 +5,8 @@
 # shellcheck disable=SC2154 # start sets them
 load lib
 
-setup_file() { echo 100 >/sys/devices/cpu/perf_event_mux_interval_ms; }
+# Every event gets a turn within a scrape's span, even with "-m all".
+setup_file() { echo 20 >/sys/devices/cpu/perf_event_mux_interval_ms; }
 
 teardown() {
 	stop_servers
@@ -106,7 +107,8 @@ contained() {
 
 @test "a container with only the device serves everything but RDT" {
 	local command inside outside pid
-	names() { sed -n 's/^\(kpcm_[^ ]*\) .*/\1/p' | grep -v 'unavailable\|coverage'; }
+	# Each family, and each counter's series. A gauge needs a turn in one second.
+	names() { awk '$2 == "TYPE" { print $3 } $1 ~ /^[a-z0-9_]*_total/ { print $1 }'; }
 	mount -t resctrl resctrl /sys/fs/resctrl
 	start kpcm serve -m all
 	sleep 3

@@ -8,7 +8,7 @@ load lib
 setup_file() {
 	local BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR
 	# Counters pause while perf rotates them, for longer on the rig's clock.
-	echo 100 >/sys/devices/cpu/perf_event_mux_interval_ms
+	echo 50 >/sys/devices/cpu/perf_event_mux_interval_ms
 	rigctl scale 'socket1/imc*/cas_read' 1.5
 	start kpcm serve -p 9738 -m default,topdown,upi -I 10ms
 	start kpcm pcm-sensor-server -p 9739
