@@ -28,6 +28,10 @@ hrtimer_setup(struct hrtimer *timer,
 #define HK_TYPE_TIMER HK_FLAG_TIMER
 #endif
 
+#ifndef KPCM_HAVE_WQ_PERCPU
+#define WQ_PERCPU 0
+#endif
+
 #ifndef KPCM_HAVE_RDMSRQ
 #define rdmsrq_safe rdmsrl_safe
 #define wrmsrq_safe wrmsrl_safe

@@ -144,7 +144,7 @@ void kpcm_pacer_stop(struct kpcm_pipeline *pipeline)
 int kpcm_pacer_init(void)
 {
 	/* Bound to its CPU, so that queueing sends no IPI. */
-	fold_queue = alloc_workqueue("kpcm", WQ_HIGHPRI, 0);
+	fold_queue = alloc_workqueue("kpcm", WQ_HIGHPRI | WQ_PERCPU, 0);
 	return fold_queue ? 0 : -ENOMEM;
 }
 
