@@ -93,13 +93,13 @@ int kpcm_buffers_alloc(struct kpcm_layout *layout)
 			return -ENOMEM;
 		max_slots = max(max_slots, pipeline->feeds[i]->nr_slots);
 	}
-	pipeline->room =
-		kvzalloc(kpcm_record_size(max_slots), GFP_KERNEL_ACCOUNT);
+	pipeline->room = kvzalloc(kpcm_record_size(max_slots),
+				  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	pipeline->strangers = kvcalloc(pipeline->nr_sums,
 				       sizeof(*pipeline->strangers),
-				       GFP_KERNEL_ACCOUNT);
+				       GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	session->base = kvcalloc(pipeline->nr_values, sizeof(*session->base),
-				 GFP_KERNEL_ACCOUNT);
+				 GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!pipeline->room || !pipeline->strangers || !session->base)
 		return -ENOMEM;
 	if (!session->info.depth)
@@ -109,7 +109,8 @@ int kpcm_buffers_alloc(struct kpcm_layout *layout)
 	history->mask = session->info.depth;
 	history->sample_size = kpcm_sample_size(pipeline->nr_values);
 	history->samples = __vmalloc((history->mask + 1) * history->sample_size,
-				     GFP_KERNEL_ACCOUNT);
-	pipeline->sample = kvzalloc(history->sample_size, GFP_KERNEL_ACCOUNT);
+				     GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	pipeline->sample = kvzalloc(history->sample_size,
+				    GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	return history->samples && pipeline->sample ? 0 : -ENOMEM;
 }

@@ -233,7 +233,8 @@ static int do_read_now(struct client *client, struct pcm_read *arg)
 	if (err)
 		return err;
 	if (!client->fresh)
-		client->fresh = kvmalloc(size, GFP_KERNEL_ACCOUNT);
+		client->fresh =
+			kvmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (client->fresh) {
 		kpcm_session_read_now(session, client->fresh);
 		if (copy_to_user(u64_to_user_ptr(arg->buffer), client->fresh,

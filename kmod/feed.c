@@ -327,8 +327,8 @@ int kpcm_feed_alloc_queue(struct kpcm_feed *feed, unsigned int depth)
 
 	queue->record_size = kpcm_record_size(feed->nr_slots);
 	queue->mask = depth - 1;
-	queue->records =
-		kvcalloc(depth, queue->record_size, GFP_KERNEL_ACCOUNT);
+	queue->records = kvcalloc(depth, queue->record_size,
+				  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	return queue->records ? 0 : -ENOMEM;
 }
 
@@ -337,7 +337,7 @@ struct kpcm_feed *kpcm_feed_create(struct kpcm_pipeline *pipeline,
 				   unsigned int max_slots)
 {
 	struct kpcm_feed *feed = kvzalloc(struct_size(feed, slots, max_slots),
-					  GFP_KERNEL_ACCOUNT);
+					  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 
 	if (!feed)
 		return NULL;

@@ -440,9 +440,9 @@ static int build(struct kpcm_layout *layout)
 		return err;
 
 	pipeline->feeds = kvcalloc(layout->max_feeds, sizeof(*pipeline->feeds),
-				   GFP_KERNEL_ACCOUNT);
+				   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	session->values = kvcalloc(layout->max_values, sizeof(*session->values),
-				   GFP_KERNEL_ACCOUNT);
+				   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!pipeline->feeds || !session->values)
 		return -ENOMEM;
 	for (i = 0; i < session->info.nr_events && !err; i++)
@@ -463,11 +463,11 @@ int kpcm_layout_build(struct kpcm_session *session,
 		      struct kpcm_request *request)
 {
 	struct kpcm_layout *layout =
-		kvzalloc(sizeof(*layout), GFP_KERNEL_ACCOUNT);
+		kvzalloc(sizeof(*layout), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	int err = -ENOMEM;
 
 	session->units = kvcalloc(request->nr_events, sizeof(*session->units),
-				  GFP_KERNEL_ACCOUNT);
+				  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (layout && session->units) {
 		layout->session = session;
 		layout->request = request;

@@ -90,7 +90,8 @@ static int list_machine(struct kpcm_list *list, bool cpus)
 			room++;
 	list->item_size = cpus ? sizeof(struct pcm_cpu_info) :
 				 sizeof(struct pcm_unit_info);
-	list->copy = kvcalloc(room, list->item_size, GFP_KERNEL_ACCOUNT);
+	list->copy = kvcalloc(room, list->item_size,
+			      GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	list->items = list->copy;
 	if (list->copy)
 		list->count = cpus ? describe_cpus(list->copy) :

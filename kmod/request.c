@@ -62,7 +62,7 @@ int kpcm_request_import_events(struct kpcm_request *request, const void *items,
 	u32 i;
 
 	events = kvcalloc(request->nr_events, sizeof(*events),
-			  GFP_KERNEL_ACCOUNT);
+			  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!events)
 		return -ENOMEM;
 	request->events = events;

@@ -33,7 +33,7 @@ static struct kpcm_session *session_alloc(const struct kpcm_request *request)
 	session->info.period_ns = request->params.period_ns;
 	session->info.nr_events = request->nr_events;
 	session->events = kvcalloc(request->nr_events, sizeof(*session->events),
-				   GFP_KERNEL_ACCOUNT);
+				   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!session->events) {
 		session_free(session);
 		return NULL;

@@ -220,11 +220,11 @@ int kpcm_thread_start(struct kpcm_session *session,
 	if (err)
 		return err;
 	session->values = kvcalloc(request->nr_events, sizeof(*session->values),
-				   GFP_KERNEL_ACCOUNT);
+				   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!session->values)
 		return -ENOMEM;
 	thread = kvzalloc(struct_size(thread, counters, request->nr_events),
-			  GFP_KERNEL_ACCOUNT);
+			  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!thread)
 		return -ENOMEM;
 	thread->pid = get_task_pid(current, PIDTYPE_PID);
