@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * asleep ENGINE PERIOD_MS TICKS task|softirq
+ * asleep TIMERS ENGINE PERIOD_MS TICKS task|softirq
  *
  * Counts CPU 3's instructions, leaves it alone for so many ticks, and gives it
- * work just before the last of them ends. Prints the timers that were armed
- * until then, and for each interval from that one on "USER KERNEL". Fails if any
- * sample is not whole, or an earlier one has user instructions.
+ * work just before the last of them ends. If the kernel has woken it, so that more
+ * than TIMERS are armed, that waits for a later tick. Prints the timers, and for
+ * each interval from that one on "USER KERNEL". Fails if any sample is not whole,
+ * or an earlier one has user instructions.
  */
 #include <arpa/inet.h>
 #include <err.h>
@@ -15,6 +16,7 @@
 #include <linux/pcm.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,8 +32,10 @@
 #define LEAD_NS 400000
 #define WORK 2000000
 #define INTERVALS_SHOWN 3
+#define MAX_WAITS 50
 
-static uint64_t work_ns;
+static uint64_t start_ns, period_ns, first_tick, most_timers;
+static atomic_uint_least64_t work_tick = UINT64_MAX;
 static int device, sender = -1;
 
 static void move_to(int cpu)
@@ -73,16 +77,27 @@ static void burden_receiving(void)
 	sender = socket(AF_INET, SOCK_DGRAM, 0);
 }
 
-static void *disturb(void *arg)
+static unsigned int timers_before(uint64_t tick)
 {
-	const struct timespec when = { (time_t)(work_ns / SECOND_NS),
-				       (long)(work_ns % SECOND_NS) };
-	unsigned int turns = WORK / 2;
-	struct pcm_info info;
+	uint64_t when_ns = start_ns + tick * period_ns - LEAD_NS;
+	const struct timespec when = { (time_t)(when_ns / SECOND_NS),
+				       (long)(when_ns % SECOND_NS) };
+	struct pcm_info info = {};
 
 	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &when, NULL);
 	if (ioctl(device, PCM_IOC_INFO, &info))
 		err(1, "PCM_IOC_INFO");
+	return info.nr_timers;
+}
+
+static void *disturb(void *arg)
+{
+	unsigned int turns = WORK / 2, timers = timers_before(first_tick);
+	uint64_t tick = first_tick;
+
+	while (timers > most_timers && tick < first_tick + MAX_WAITS)
+		timers = timers_before(++tick);
+	work_tick = tick;
 	if (sender >= 0) {
 		send_packet();
 	} else {
@@ -90,11 +105,11 @@ static void *disturb(void *arg)
 		asm volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
 		move_to(0);
 	}
-	printf("%u\n", info.nr_timers);
+	printf("%u\n", timers);
 	return arg;
 }
 
-static uint64_t start_session(const char *engine, uint64_t period_ns)
+static uint64_t start_session(const char *engine)
 {
 	const struct pcm_event events[] = {
 		{ "cpu", INSTRUCTIONS, .flags = PCM_EVENT_EXCLUDE_KERNEL },
@@ -124,7 +139,7 @@ struct sample {
 	struct pcm_value user, kernel;
 };
 
-static void read_next(struct sample *sample, uint64_t period_ns)
+static void read_next(struct sample *sample)
 {
 	const struct sample before = *sample;
 	struct pcm_read read = { .buffer = (uintptr_t)sample,
@@ -144,33 +159,33 @@ static void read_next(struct sample *sample, uint64_t period_ns)
 
 int main(int argc, char **argv)
 {
-	struct sample sample = {};
-	uint64_t period_ns, ticks;
+	struct sample sample = {}, before;
 	pthread_t thread;
 
-	if (argc != 5)
+	if (argc != 6)
 		errx(2, "usage: see the top of asleep.c");
-	period_ns = strtoull(argv[2], NULL, 10) * 1000000;
-	ticks = strtoull(argv[3], NULL, 10);
+	most_timers = strtoull(argv[1], NULL, 10);
+	period_ns = strtoull(argv[3], NULL, 10) * 1000000;
+	first_tick = strtoull(argv[4], NULL, 10);
 	move_to(0);
-	if (!strcmp(argv[4], "softirq"))
+	if (!strcmp(argv[5], "softirq"))
 		burden_receiving();
-	work_ns =
-		start_session(argv[1], period_ns) + ticks * period_ns - LEAD_NS;
+	start_ns = start_session(argv[2]);
 	if (pthread_create(&thread, NULL, disturb, NULL))
 		errx(1, "no thread");
 
-	while (sample.head.seq < ticks - 1)
-		read_next(&sample, period_ns);
-	if (sample.user.total)
+	do {
+		before = sample;
+		read_next(&sample);
+	} while (sample.head.seq < work_tick);
+	if (before.user.total)
 		errx(1, "counts came early");
 	pthread_join(thread, NULL);
 	for (int i = 0; i < INTERVALS_SHOWN; i++) {
-		const struct sample before = sample;
-
-		read_next(&sample, period_ns);
 		printf("%llu %llu\n", sample.user.total - before.user.total,
 		       sample.kernel.total - before.kernel.total);
+		before = sample;
+		read_next(&sample);
 	}
 	return 0;
 }

@@ -31,7 +31,7 @@ wakeups() {
 # straddles COLUMN WORK TIMERS ARGUMENTS...: with no more timers armed than
 # that, the work falls on both sides of the tick that it spans, and none later.
 straddles() {
-	asleep "${@:4}" | tee /dev/stderr | awk -v column="$1" -v work="$2" -v most="$3" '
+	asleep "${@:3}" | tee /dev/stderr | awk -v column="$1" -v work="$2" -v most="$3" '
 		NR == 1 { timers = $1 }
 		NR > 1 { count[NR - 1] = $column }
 		END {
@@ -61,7 +61,7 @@ straddles() {
 	ulimit -n 4096
 	echo 8 >/sys/class/net/lo/queues/rx-0/rps_cpus
 	echo 0 >/sys/module/kpcm/parameters/park_idle
-	work=$(asleep shared 10 3 softirq | awk 'NR == 2 || NR == 3 { sum += $2 } END { print sum }')
+	work=$(asleep 1 shared 10 3 softirq | awk 'NR == 2 || NR == 3 { sum += $2 } END { print sum }')
 	echo 1 >/sys/module/kpcm/parameters/park_idle
 	between "$work" 2e6 1e7
 	straddles 2 "$work" 0 shared 10 303 softirq
@@ -69,7 +69,10 @@ straddles() {
 }
 
 @test "nothing is lost after an hour asleep, with either engine" {
+	local before
+	before=$(rigctl meter wakeups cpu3)
 	straddles 1 2e6 0 shared 1000 3600 task
+	between $(($(rigctl meter wakeups cpu3) - before)) 1 1800
 	# Its registers need a guard against wrapping.
 	straddles 1 2e6 1 direct 1000 3600 task
 }
