@@ -5,10 +5,10 @@ load lib
 
 setup_file() {
 	sysctl -q kernel.watchdog=0
-	# Nothing else is to run on the CPU that sleeps.
+	# Nothing else is to run on the CPU that sleeps, not even kcompactd.
 	echo 1 >/sys/devices/virtual/workqueue/cpumask
 	for process in /proc/[0-9]*; do
-		[ ! -e "$process/exe" ] || taskset -p 1 "${process#/proc/}" || true
+		taskset -p 1 "${process#/proc/}" || true
 	done >/dev/null 2>&1
 }
 
