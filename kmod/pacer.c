@@ -17,11 +17,12 @@
 #define MAX_GRACE_NS (10 * NSEC_PER_MSEC)
 /* A sample goes out without a CPU that is later than this. */
 #define MAX_LATE_NS (250 * NSEC_PER_MSEC)
-/* The timer and the worker's waking, which a fold cannot time itself. */
+/* Entering the timer and leaving the worker, which a fold cannot time itself. */
 #define FOLD_OVERHEAD_NS (100 * NSEC_PER_USEC)
 
 static struct workqueue_struct *fold_queue;
 static DEFINE_PER_CPU(u64, rested_ns);
+static DEFINE_PER_CPU(u64, last_fold_end_ns);
 
 static u64 tick_at(const struct kpcm_pipeline *pipeline, u64 time_ns)
 {
@@ -48,9 +49,12 @@ static u64 choose_horizon(const struct kpcm_pipeline *pipeline, u64 now_ns)
  * Resting as long as its folds took leaves half a CPU to others. The debt is the
  * CPU's, or many pipelines would fill each other's rests.
  */
-static u64 end_of_rest(u64 start_ns)
+static u64 end_of_rest(const struct kpcm_pacer *pacer)
 {
-	u64 cost_ns = min_t(u64, ktime_get_ns() - start_ns, MAX_LATE_NS);
+	u64 now_ns = ktime_get_ns();
+	u64 start_ns =
+		max(pacer->queued_ns, this_cpu_xchg(last_fold_end_ns, now_ns));
+	u64 cost_ns = min_t(u64, now_ns - start_ns, MAX_LATE_NS);
 	u64 end_ns = max(this_cpu_read(rested_ns), start_ns) +
 		     2 * (cost_ns + FOLD_OVERHEAD_NS);
 
@@ -75,7 +79,7 @@ static u64 advance(struct kpcm_pipeline *pipeline, u64 now_ns)
 	target_ns = pipeline->start_ns + pacer->target * pipeline->period_ns;
 
 	return max(max(target_ns, now_ns) + pacer->grace_ns,
-		   end_of_rest(now_ns));
+		   end_of_rest(pacer));
 }
 
 static void pacer_work(struct work_struct *work)
@@ -106,6 +110,7 @@ static void queue_fold(struct kpcm_pacer *pacer)
 {
 	unsigned int cpu = raw_smp_processor_id();
 
+	pacer->queued_ns = ktime_get_ns();
 	if (unlikely(kpcm_cpu_is_isolated(cpu)))
 		cpu = cpumask_first_and(housekeeping_cpumask(HK_TYPE_DOMAIN),
 					cpu_online_mask);

@@ -25,6 +25,7 @@ struct kpcm_strangers {
  * @target: the tick that it waits for
  * @announced: the owners have been told of the samples up to this tick
  * @grace_ns: how long the CPUs take to serve a tick
+ * @queued_ns: when @work was last queued
  * @batch: ticks from one announcement to the next
  * @stride: ticks from one fold to the next
  * @patience: ticks for which queues can wait for a late CPU
@@ -36,6 +37,7 @@ struct kpcm_pacer {
 	u64 target;
 	u64 announced;
 	u64 grace_ns;
+	u64 queued_ns;
 	u32 batch;
 	u32 stride;
 	u32 patience;

@@ -71,7 +71,7 @@ static double least_turns(void)
 	return least;
 }
 
-/* Since the start, from a sample that the session's timers have made. */
+/* Since the start, from a sample that every CPU's timer has had a part in. */
 static double instruction_rate(int fd)
 {
 	struct {
@@ -83,9 +83,12 @@ static double instruction_rate(int fd)
 				 .flags = PCM_READ_LATEST };
 	const struct pcm_value *value = &sample.values[INSTRUCTIONS];
 
-	for (; value->covered_ns < SPIN_NS; read.after = sample.head.seq)
+	do {
+		read.after = sample.head.seq;
 		if (call(fd, PCM_IOC_READ, &read))
 			err(1, "PCM_IOC_READ");
+	} while (value->covered_ns < SPIN_NS ||
+		 sample.head.flags & PCM_SAMPLE_PARTIAL);
 	return 1e9 * value->total * value->parts / value->time_ns;
 }
 

@@ -36,6 +36,15 @@ witness_ends() {
 	{ read -r _ && read -r marked_fixed marked_general _ marked_memory; } <witness
 }
 
+# forgive_leaks: kmemleak is not to report what is lost by now.
+forgive_leaks() {
+	local leaks=/sys/kernel/debug/kmemleak
+	sleep 5
+	echo scan >$leaks
+	echo scan >$leaks
+	echo clear >$leaks
+}
+
 # prepare_faults: lets the kernel fail what modules allocate and copy, without a
 # word in its log. Sets faults to the folder of its switches.
 prepare_faults() {
