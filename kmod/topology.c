@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/hashtable.h>
+#include <linux/jhash.h>
 #include <linux/percpu.h>
 #include <linux/topology.h>
 
@@ -9,7 +11,23 @@
 struct cpumask kpcm_seen_cpus;
 struct cpumask kpcm_usable_cpus;
 
+struct domain_name {
+	u32 scope;
+	u32 socket;
+	u32 die;
+	u32 number;
+};
+
+struct domain {
+	struct hlist_node node;
+	struct domain_name name;
+	unsigned int leader;
+};
+
 static DEFINE_PER_CPU(struct kpcm_cpu, cpus);
+/* Room for the domains that a CPU leads, by scope. */
+static DEFINE_PER_CPU(struct domain[PCM_SCOPE_CPU], led_domains);
+static DEFINE_HASHTABLE(domains, 10);
 static unsigned int nr_sockets;
 
 const struct kpcm_cpu *kpcm_cpu(unsigned int cpu)
@@ -95,58 +113,73 @@ int kpcm_isolated_perf_reader(unsigned int leader, enum pcm_scope scope)
 	return -1;
 }
 
-static bool same_domain(const struct pcm_cpu_info *a,
-			const struct pcm_cpu_info *b, enum pcm_scope scope)
+static struct domain_name name_domain(const struct pcm_cpu_info *info,
+				      enum pcm_scope scope)
 {
-	switch (scope) {
-	case PCM_SCOPE_SYSTEM:
-		return true;
-	case PCM_SCOPE_SOCKET:
-		return a->socket == b->socket;
-	case PCM_SCOPE_DIE:
-		return a->socket == b->socket && a->die == b->die;
-	case PCM_SCOPE_L3:
-		return a->socket == b->socket && a->l3 == b->l3;
-	case PCM_SCOPE_CORE:
-		return a->socket == b->socket && a->die == b->die &&
-		       a->core == b->core;
-	default:
-		return false;
-	}
+	struct domain_name name = { .scope = scope };
+
+	if (scope != PCM_SCOPE_SYSTEM)
+		name.socket = info->socket;
+	if (scope == PCM_SCOPE_DIE || scope == PCM_SCOPE_CORE)
+		name.die = info->die;
+	if (scope == PCM_SCOPE_L3)
+		name.number = info->l3;
+	if (scope == PCM_SCOPE_CORE)
+		name.number = info->core;
+	return name;
 }
 
-static unsigned int find_leader(const struct pcm_cpu_info *info,
+static u32 hash_name(const struct domain_name *name)
+{
+	return jhash(name, sizeof(*name), 0);
+}
+
+static struct domain *find_domain(const struct pcm_cpu_info *info,
+				  enum pcm_scope scope)
+{
+	const struct domain_name name = name_domain(info, scope);
+	struct domain *domain;
+
+	hash_for_each_possible(domains, domain, node, hash_name(&name))
+		if (!memcmp(&domain->name, &name, sizeof(name)))
+			return domain;
+	return NULL;
+}
+
+/* Returns the domain's leader. The CPU becomes that, if it is the first. */
+static unsigned int join_domain(const struct pcm_cpu_info *info,
 				enum pcm_scope scope)
 {
-	unsigned int cpu;
+	struct domain *domain = find_domain(info, scope);
 
-	for_each_cpu(cpu, &kpcm_seen_cpus)
-		if (same_domain(&kpcm_cpu(cpu)->info, info, scope))
-			return kpcm_cpu(cpu)->leader[scope];
-	return info->cpu;
+	if (!domain) {
+		domain = per_cpu_ptr(&led_domains[scope], info->cpu);
+		domain->name = name_domain(info, scope);
+		domain->leader = info->cpu;
+		hash_add(domains, &domain->node, hash_name(&domain->name));
+	}
+	return domain->leader;
 }
 
-int kpcm_topology_add(const struct pcm_cpu_info *info)
+static int add_cpu_at(const struct pcm_cpu_info *info)
 {
 	struct kpcm_cpu *new = per_cpu_ptr(&cpus, info->cpu);
 	enum pcm_scope scope;
 	unsigned int leader;
 
-	if (info->cpu >= PCM_MAX_CPUS)
+	if (info->cpu >= PCM_MAX_CPUS || (nr_sockets == PCM_MAX_SOCKETS &&
+					  !find_domain(info, PCM_SCOPE_SOCKET)))
 		return -E2BIG;
 
 	new->info = *info;
-	for (scope = PCM_SCOPE_SYSTEM; scope <= PCM_SCOPE_CPU; scope++)
-		new->leader[scope] = find_leader(info, scope);
+	for (scope = PCM_SCOPE_SYSTEM; scope < PCM_SCOPE_CPU; scope++)
+		new->leader[scope] = join_domain(info, scope);
+	new->leader[PCM_SCOPE_CPU] = info->cpu;
 
 	leader = new->leader[PCM_SCOPE_SOCKET];
-	if (leader != info->cpu)
-		new->socket_index = kpcm_cpu(leader)->socket_index;
-	else if (nr_sockets < PCM_MAX_SOCKETS)
-		new->socket_index = nr_sockets++;
-	else
-		return -E2BIG;
-
+	new->socket_index = leader == info->cpu ?
+				    nr_sockets++ :
+				    kpcm_cpu(leader)->socket_index;
 	cpumask_set_cpu(info->cpu, &kpcm_seen_cpus);
 	return 0;
 }
@@ -162,5 +195,5 @@ int kpcm_topology_add_this_cpu(unsigned int cpu)
 		.flags = kpcm_processor_cpu_flags(),
 	};
 
-	return kpcm_topology_add(&info);
+	return add_cpu_at(&info);
 }

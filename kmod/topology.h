@@ -31,7 +31,6 @@ bool kpcm_cpu_is_isolated(unsigned int cpu);
 bool kpcm_any_cpu_is_isolated(void);
 int kpcm_pick_cpu(unsigned int leader, enum pcm_scope scope);
 int kpcm_isolated_perf_reader(unsigned int leader, enum pcm_scope scope);
-int kpcm_topology_add(const struct pcm_cpu_info *info);
 int kpcm_topology_add_this_cpu(unsigned int cpu);
 
 #endif
