@@ -52,7 +52,7 @@ static size_t size_buffers(struct kpcm_layout *layout, u32 batch)
 	pipeline->pacer.patience = (layout->queue_depth - stride) / 2;
 	session->info.batch = batch;
 	session->info.depth = samples ? samples - 1 : 0;
-	return layout->queue_depth *
+	return (layout->queue_depth + 1) *
 		       (layout->max_feeds * sizeof(struct kpcm_record) +
 			layout->max_slots * sizeof(struct pcm_value)) +
 	       samples * kpcm_sample_size(layout->max_values);
@@ -85,22 +85,18 @@ int kpcm_buffers_alloc(struct kpcm_layout *layout)
 	struct kpcm_session *session = layout->session;
 	struct kpcm_pipeline *pipeline = session->pipeline;
 	struct kpcm_history *history = &session->history;
-	u32 i, max_slots = 0;
+	u32 i;
 
-	for (i = 0; i < pipeline->nr_feeds; i++) {
+	for (i = 0; i < pipeline->nr_feeds; i++)
 		if (kpcm_feed_alloc_queue(pipeline->feeds[i],
 					  layout->queue_depth))
 			return -ENOMEM;
-		max_slots = max(max_slots, pipeline->feeds[i]->nr_slots);
-	}
-	pipeline->room = kvzalloc(kpcm_record_size(max_slots),
-				  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	pipeline->strangers = kvcalloc(pipeline->nr_sums,
 				       sizeof(*pipeline->strangers),
 				       GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	session->base = kvcalloc(pipeline->nr_values, sizeof(*session->base),
 				 GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-	if (!pipeline->room || !pipeline->strangers || !session->base)
+	if (!pipeline->strangers || !session->base)
 		return -ENOMEM;
 	if (!session->info.depth)
 		return 0;

@@ -243,37 +243,44 @@ void kpcm_feed_wake(const struct kpcm_feed *feed)
 					 true);
 }
 
-struct fresh_read {
-	struct kpcm_feed *feed;
-	struct kpcm_record *record;
-};
+/* Beyond the end of the queue. */
+static struct kpcm_record *fresh_record(const struct kpcm_feed *feed)
+{
+	const struct kpcm_queue *queue = &feed->queue;
+
+	return queue->records + ((size_t)queue->mask + 1) * queue->record_size;
+}
 
 static void read_here(void *data)
 {
-	struct fresh_read *read = data;
+	struct kpcm_feed *feed = data;
+	struct kpcm_record *record = newest_record(feed);
 	struct kpcm_clock clock;
 
-	if (!read->feed->tick) {
-		read->record = NULL;
-		return;
+	if (feed->tick) {
+		record = fresh_record(feed);
+		kpcm_sampler_wake(NULL);
+		kpcm_clock_start(&clock);
+		write_record(feed, &clock, record);
 	}
-	kpcm_sampler_wake(NULL);
-	kpcm_clock_start(&clock);
-	write_record(read->feed, &clock, read->record);
+	/* Pairs with kpcm_feed_await_answer(). */
+	smp_store_release(&feed->answer, record);
 }
 
-/* A fresh record in @room, or else the last one that there is. */
-const struct kpcm_record *kpcm_feed_read_now(struct kpcm_feed *feed,
-					     struct kpcm_record *room)
+/* Does not wait, so that all CPUs wake and read at the same time. */
+void kpcm_feed_ask_now(struct kpcm_feed *feed)
 {
-	struct fresh_read read = { feed, feed->cpu < 0 ? NULL : room };
-
 	lockdep_assert_held(&feed->pipeline->lock);
-	if (read.record)
-		smp_call_function_single(feed->cpu, read_here, &read, true);
-	return read.record ?:
-			     kpcm_queue_at(&feed->queue,
-					   kpcm_queue_newest(&feed->queue));
+	feed->answer = NULL;
+	if (feed->cpu < 0 ||
+	    smp_call_function_single_async(feed->cpu, &feed->question))
+		feed->answer = newest_record(feed);
+}
+
+/* A fresh record, or else the last one that there is. */
+const struct kpcm_record *kpcm_feed_await_answer(struct kpcm_feed *feed)
+{
+	return smp_cond_load_acquire(&feed->answer, VAL);
 }
 
 static bool halts(const struct kpcm_feed *feed)
@@ -327,7 +334,7 @@ int kpcm_feed_alloc_queue(struct kpcm_feed *feed, unsigned int depth)
 
 	queue->record_size = kpcm_record_size(feed->nr_slots);
 	queue->mask = depth - 1;
-	queue->records = kvcalloc(depth, queue->record_size,
+	queue->records = kvcalloc(depth + 1, queue->record_size,
 				  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	return queue->records ? 0 : -ENOMEM;
 }
@@ -344,6 +351,7 @@ struct kpcm_feed *kpcm_feed_create(struct kpcm_pipeline *pipeline,
 	feed->deadline.expire = feed_expire;
 	feed->deadline.park = feed_park;
 	feed->deadline.unpark = feed_unpark;
+	INIT_CSD(&feed->question, read_here, feed);
 	feed->cpu = -1;
 	feed->leader = leader;
 	feed->pipeline = pipeline;

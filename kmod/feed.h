@@ -4,6 +4,7 @@
 #define KPCM_FEED_H
 
 #include <linux/list.h>
+#include <linux/smp.h>
 
 #include "queue.h"
 #include "sampler.h"
@@ -51,6 +52,8 @@ struct kpcm_slot {
  * @pipeline: its owner
  * @site: NULL if the domain is excluded
  * @node: in the site's list
+ * @answer: to @question; NULL until it has come
+ * @question: asks the CPU for a fresh record, under the pipeline's lock
  * @slots: its values
  */
 struct kpcm_feed {
@@ -68,6 +71,8 @@ struct kpcm_feed {
 	struct kpcm_pipeline *pipeline;
 	struct kpcm_site *site;
 	struct list_head node;
+	struct kpcm_record *answer;
+	call_single_data_t question;
 	struct kpcm_slot slots[];
 };
 
@@ -89,8 +94,8 @@ void kpcm_feed_resume(struct kpcm_feed *feed);
 void kpcm_feed_destroy(struct kpcm_feed *feed);
 
 /* Under the pipeline's lock. */
-const struct kpcm_record *kpcm_feed_read_now(struct kpcm_feed *feed,
-					     struct kpcm_record *room);
+void kpcm_feed_ask_now(struct kpcm_feed *feed);
+const struct kpcm_record *kpcm_feed_await_answer(struct kpcm_feed *feed);
 
 u64 kpcm_tick_at(u64 start_ns, u64 period_ns, u64 time_ns);
 

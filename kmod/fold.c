@@ -232,11 +232,14 @@ void kpcm_fold_now(struct kpcm_pipeline *pipeline, struct pcm_sample *sample)
 {
 	u32 i;
 
+	for (i = 0; i < pipeline->nr_feeds; i++) {
+		kpcm_feed_ask_now(pipeline->feeds[i]);
+		cond_resched();
+	}
 	clear_sums(pipeline, sample);
 	for (i = 0; i < pipeline->nr_feeds; i++) {
 		struct kpcm_feed *feed = pipeline->feeds[i];
-		const struct kpcm_record *record =
-			kpcm_feed_read_now(feed, pipeline->room);
+		const struct kpcm_record *record = kpcm_feed_await_answer(feed);
 
 		if (record->absence)
 			add_stale(sample, feed, record, 0, record->absence);

@@ -44,7 +44,6 @@ void kpcm_pipeline_destroy(struct kpcm_pipeline *pipeline)
 		cond_resched();
 	}
 	kvfree(pipeline->sample);
-	kvfree(pipeline->room);
 	kvfree(pipeline->strangers);
 	kvfree(pipeline->feeds);
 	mutex_destroy(&pipeline->lock);

@@ -9,7 +9,6 @@
 #include <uapi/linux/pcm.h>
 
 struct kpcm_feed;
-struct kpcm_record;
 struct kpcm_session;
 
 /* Domains that first came online after the start, and that a sum lacks. */
@@ -58,7 +57,6 @@ struct kpcm_pacer {
  * @folded: the last tick that has been dealt with
  * @strangers: for each sum
  * @outgrown: there are strangers
- * @room: for a fresh record of any feed
  * @sample: room to fold in, unless a session's history will do
  * @pacer: unused on demand
  * @node: in the list of pipelines, under kpcm_lock
@@ -77,7 +75,6 @@ struct kpcm_pipeline {
 	u64 folded;
 	struct kpcm_strangers *strangers;
 	bool outgrown;
-	struct kpcm_record *room;
 	struct pcm_sample *sample;
 	struct kpcm_pacer pacer;
 
