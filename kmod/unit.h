@@ -41,6 +41,7 @@ struct kpcm_unit;
  * @defaults: codes that the default stream counts, unless 0
  * @any_code: a code that perf accepts, where neither 0 nor a default is one
  * @counts: whether an event can count at all; NULL if the mask says it all
+ * @is_spare: optional: whether perf numbers a box that is not there
  * @perf_drops: bits of a code that perf takes, and then does not write
  * @perf_works: optional: tries perf's driver, where some releases are wrong
  * @registers: a free-running unit's events, up to one with no width
@@ -64,6 +65,7 @@ struct kpcm_unit_spec {
 	u64 defaults[2];
 	u64 any_code;
 	bool (*counts)(const struct kpcm_unit_spec *spec, u64 config);
+	bool (*is_spare)(unsigned int box);
 	u64 perf_drops;
 	bool (*perf_works)(const struct kpcm_unit *unit);
 	const struct kpcm_free_register *registers;

@@ -79,6 +79,12 @@ static const struct kpcm_pci_place m3upi_place = {
 		       { 0x3446, PCI_DEVFN(7, 1) } },
 };
 
+static bool is_spare_channel(unsigned int box)
+{
+	return box % CHANNELS == CHANNELS - 1 &&
+	       boot_cpu_data.x86_model != MODEL_ICELAKE_D;
+}
+
 /* A controller is there if the box between it and the mesh is. */
 static int locate_imc(const struct kpcm_unit_spec *spec, unsigned int cpu,
 		      unsigned int box, struct kpcm_regs *regs)
@@ -90,8 +96,7 @@ static int locate_imc(const struct kpcm_unit_spec *spec, unsigned int cpu,
 	bool failed;
 
 	pci_dev_put(pci);
-	if (!pci || (channel == CHANNELS - 1 &&
-		     boot_cpu_data.x86_model != MODEL_ICELAKE_D))
+	if (!pci || is_spare_channel(box))
 		return -ENODEV;
 
 	pci = kpcm_pci_find(&bars_place, 0, cpu);
@@ -128,7 +133,8 @@ static const struct kpcm_msr_place irp_place = { .bases = irp_bases };
 
 static const struct kpcm_unit_spec uncore[] = {
 	{ KPCM_BOXES("uncore_imc", 4 * CHANNELS, 4, KPCM_EVENT_BITS, &imc),
-	  .locate = locate_imc, .nr_fixed = 1, .defaults = { 0x0f04, 0x3004 } },
+	  .locate = locate_imc, .is_spare = is_spare_channel, .nr_fixed = 1,
+	  .defaults = { 0x0f04, 0x3004 } },
 	{ KPCM_BOXES("uncore_m2m", 4, 4, GENMASK_ULL(39, 32) | KPCM_EVENT_BITS,
 		     &m2m),
 	  KPCM_IN_PCI(&m2m_place), .perf_drops = GENMASK_ULL(39, 32) },

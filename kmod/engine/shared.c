@@ -71,7 +71,8 @@ struct perf_event *kpcm_perf_create(const struct kpcm_unit *unit,
 	int err = 0;
 
 	attr->type = READ_ONCE(unit->pmu_types[code->box]);
-	if (!attr->type)
+	if (!attr->type ||
+	    (unit->spec.is_spare && unit->spec.is_spare(code->box)))
 		return ERR_PTR(-ENODEV);
 	attr->size = sizeof(*attr);
 	attr->config = code->config;

@@ -189,8 +189,6 @@ static void map_channels(struct daemon *daemon, struct row *row,
 	for (; box && socket->nr_channels < SHARED_CHANNELS; box = box->next) {
 		struct shared_channel *channel;
 
-		if (pcm_channel(&daemon->run, box) < 0)
-			continue;
 		channel = &socket->channels[socket->nr_channels++];
 		COPY(daemon, box, "read", channel->read);
 		COPY(daemon, box, "write", channel->write);

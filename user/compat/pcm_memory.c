@@ -237,9 +237,8 @@ static struct row *channel_at(struct memory *memory, struct row *socket,
 	struct row *box = sheet_boxes(&memory->run.sheet,
 				      pcm_channel_unit(&memory->run), socket);
 
-	for (; box; box = box->next)
-		if (pcm_channel(&memory->run, box) >= 0 && !index--)
-			break;
+	while (box && index--)
+		box = box->next;
 	return box;
 }
 

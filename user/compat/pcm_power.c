@@ -232,8 +232,6 @@ static void add_channels(struct power *power, const struct row *socket)
 	struct row *box = sheet_boxes(&run->sheet, "uncore_imc", socket);
 
 	for (; box; box = box->next) {
-		if (pcm_channel(run, box) < 0)
-			continue;
 		sheet_group(&run->sheet, "S%uCH%d", socket->info->socket,
 			    pcm_channel(run, box));
 		if (power->memory_profile == SELF_REFRESH)

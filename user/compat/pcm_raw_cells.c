@@ -36,9 +36,8 @@ static void find_boxes(struct raw *raw, struct raw_event *event,
 				     (int)box->info->box :
 				     pcm_channel(&raw->run, box);
 
-		if (number >= 0)
-			add_cell(event, box, "SKT%u%s%d", socket->info->socket,
-				 event->text.pmu->label, number);
+		add_cell(event, box, "SKT%u%s%d", socket->info->socket,
+			 event->text.pmu->label, number);
 	}
 }
 

@@ -215,5 +215,5 @@ int pcm_channel(const struct pcm_run *run, const struct row *box)
 	/* Ice Lake-SP's controllers have three boxes and two channels. */
 	if (!pcm_is(run, "icx") || !strstr(kpcm_info(run->machine)->id, "-6A"))
 		return number;
-	return number % 3 == 2 ? -1 : number - number / 3;
+	return number - number / 3;
 }

@@ -91,7 +91,7 @@ static inline const char *pcm_channel_unit(const struct pcm_run *run)
 	return pcm_is(run, "amd") ? "amd_umc" : "uncore_imc";
 }
 
-/* A memory channel's box. Returns its number, or -1 if it has no channel. */
+/* The number that Intel PCM has for a memory channel's box. */
 int pcm_channel(const struct pcm_run *run, const struct row *box);
 
 /* pcm_grid.c: a line for each CPU, then one for their total. */

@@ -121,16 +121,13 @@ static bool lists_box(const struct kpcm_group *group,
 /* A sum over some of the channels looks like the whole. */
 static int check_boxes(struct kpcm_group *group, const struct kp_unit *unit)
 {
-	bool spares = kp_has_spare_channels(group->machine, unit);
 	size_t count = 0, listed = 0;
 	unsigned int omitted = 0;
 
 	for (size_t i = unit->nr_pmus ?: unit->info.nr_boxes; i--;) {
 		unsigned int box = unit->nr_pmus ? unit->pmus[i].box : i;
 
-		/* Only Ice Lake-D has the third channel. */
-		if (spares && box % 3 == 2 &&
-		    !strstr(group->machine->id, "-6C"))
+		if (kp_box_is_spare(group->machine, unit, box))
 			continue;
 		count++;
 		if (lists_box(group, unit, box))

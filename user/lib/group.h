@@ -71,9 +71,6 @@ int kp_group_parse_list(struct kpcm_group *group);
 
 /* group_event.c */
 int kp_group_resolve(struct kpcm_group *group, struct kp_group_event *event);
-/* Whether every third box is one that LIKWID does not number. */
-bool kp_has_spare_channels(const struct kpcm_machine *machine,
-			   const struct kp_unit *unit);
 
 /* group_columns.c */
 /* The formula of a variable that every group has, or NULL. */

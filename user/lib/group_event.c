@@ -122,15 +122,6 @@ kpcm_likwid_family(const struct kpcm_machine *machine, const char *unit)
 	return NULL;
 }
 
-/* Linux numbers three channels a controller on Ice Lake-SP, which has two. */
-bool kp_has_spare_channels(const struct kpcm_machine *machine,
-			   const struct kp_unit *unit)
-{
-	return unit && unit->info.nr_boxes == 12 &&
-	       !strcmp(unit->info.name, "uncore_imc") &&
-	       kpcm_has_tag(machine, "icx");
-}
-
 static int try_name(struct draft *draft, const char *scheme, const char *prefix,
 		    const char *name, bool built_in)
 {

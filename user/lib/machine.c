@@ -17,6 +17,23 @@ struct kp_unit *kp_unit_find(const struct kpcm_machine *machine,
 	return NULL;
 }
 
+/* Linux numbers three channels a controller on Ice Lake, which may have two. */
+bool kp_has_spare_channels(const struct kpcm_machine *machine,
+			   const struct kp_unit *unit)
+{
+	return unit && unit->info.nr_boxes == 12 &&
+	       !strcmp(unit->info.name, "uncore_imc") &&
+	       kpcm_has_tag(machine, "icx");
+}
+
+bool kp_box_is_spare(const struct kpcm_machine *machine,
+		     const struct kp_unit *unit, unsigned int box)
+{
+	/* Only Ice Lake-D has the third. */
+	return box % 3 == 2 && kp_has_spare_channels(machine, unit) &&
+	       !strstr(machine->id, "-6C");
+}
+
 struct kp_unit *kp_unit_add(struct kpcm_machine *machine, const char *name,
 			    enum kp_feed_kind feed, enum kpcm_scope scope)
 {

@@ -131,6 +131,10 @@ struct kpcm_machine {
 /* machine.c */
 struct kp_unit *kp_unit_find(const struct kpcm_machine *machine,
 			     const char *name);
+bool kp_has_spare_channels(const struct kpcm_machine *machine,
+			   const struct kp_unit *unit);
+bool kp_box_is_spare(const struct kpcm_machine *machine,
+		     const struct kp_unit *unit, unsigned int box);
 struct kp_unit *kp_unit_add(struct kpcm_machine *machine, const char *name,
 			    enum kp_feed_kind feed, enum kpcm_scope scope);
 /* Fails with EOPNOTSUPP, and says why the unit is not here. */

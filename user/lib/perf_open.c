@@ -384,7 +384,8 @@ static int open_pmu(struct site *site)
 	const struct kpcm_config *config = &site->feed->request->config;
 	long long type = kp_pmu_type(site->pmu);
 
-	if (type < 0)
+	if (type < 0 || kp_box_is_spare(site->feed->request->machine,
+					site->unit, site->pmu->box))
 		return 0;
 	site->type = type;
 	site->group = (struct kp_group){ .pid = -1 };

@@ -38,6 +38,16 @@ load lib
 	[ "$KPCM_RIG_MACHINE" = vm ] || rigctl dump | diff before -
 }
 
+@test "a box that perf numbers and the processor lacks is no channel" {
+	local via
+	[ "$KPCM_RIG_MACHINE" = icx ] || skip "only Ice Lake has such boxes"
+	for via in ioctl perf; do
+		kpcm --via "$via" -m mem_read_mb_s --per unit -I 10ms -n 1 --format csv >out
+		[ "$(sed -n 's|.*socket0/uncore_imc_\([0-9]*\),.*|\1|p' out | xargs)" = \
+			"0 1 3 4 6 7 9 10" ]
+	done
+}
+
 @test "an event that perf would cut short is unsupported, not zero" {
 	local via
 	[ "$KPCM_RIG_MACHINE" = icx ] || skip "only Ice Lake's driver does that"
