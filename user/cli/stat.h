@@ -35,6 +35,9 @@ struct stat_options {
 };
 
 void parse_stat_options(int argc, char **argv, struct stat_options *options);
+/* next_option(), over the long options of all that count, and @own. */
+int next_counting_option(int argc, char **argv, const char *shorts,
+			 const struct option *own);
 /* Takes one, with its value in optarg. Other subcommands have some of them. */
 void take_stat_option(struct stat_options *options, int option);
 

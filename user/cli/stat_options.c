@@ -32,11 +32,7 @@ static const char usage[] =
 	"  -h, --help           show this\n"
 	"  -V, --version        show the release\n";
 
-static const struct option longs[] = {
-	{ "metrics", required_argument, NULL, 'm' },
-	{ "events", required_argument, NULL, 'e' },
-	{ "group", required_argument, NULL, 'g' },
-	{ "interval", required_argument, NULL, 'I' },
+static const struct option stat_longs[] = {
 	{ "count", required_argument, NULL, 'n' },
 	{ "cpus", required_argument, NULL, 'C' },
 	{ "per", required_argument, NULL, PER },
@@ -45,10 +41,6 @@ static const struct option longs[] = {
 	{ "pid", required_argument, NULL, 'p' },
 	{ "cgroup", required_argument, NULL, CGROUP },
 	{ "regions", no_argument, NULL, REGIONS },
-	{ "via", required_argument, NULL, VIA },
-	{ "engine", required_argument, NULL, ENGINE },
-	{ "event-folder", required_argument, NULL, EVENT_FOLDER },
-	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
 	{},
 };
@@ -181,6 +173,26 @@ static void settle_rows(struct stat_options *options)
 	config->rows |= KPCM_PER(KPCM_SCOPE_SYSTEM);
 }
 
+int next_counting_option(int argc, char **argv, const char *shorts,
+			 const struct option *own)
+{
+	struct option longs[24] = {
+		{ "metrics", required_argument, NULL, 'm' },
+		{ "events", required_argument, NULL, 'e' },
+		{ "group", required_argument, NULL, 'g' },
+		{ "interval", required_argument, NULL, 'I' },
+		{ "via", required_argument, NULL, VIA },
+		{ "engine", required_argument, NULL, ENGINE },
+		{ "event-folder", required_argument, NULL, EVENT_FOLDER },
+		{ "help", no_argument, NULL, 'h' },
+	};
+
+	for (size_t i = 0; own->name && i < ARRAY_SIZE(longs) - 1; i++)
+		if (!longs[i].name)
+			longs[i] = *own++;
+	return next_option(argc, argv, shorts, longs);
+}
+
 void parse_stat_options(int argc, char **argv, struct stat_options *options)
 {
 	int option;
@@ -189,8 +201,8 @@ void parse_stat_options(int argc, char **argv, struct stat_options *options)
 		.format = &table_format,
 		.lists = must(calloc(argc, sizeof(*options->lists))),
 	};
-	while ((option = next_option(argc, argv, "+:m:e:g:I:n:C:o:p:hV",
-				     longs)) != -1)
+	while ((option = next_counting_option(
+			argc, argv, "+:m:e:g:I:n:C:o:p:hV", stat_longs)) != -1)
 		take_stat_option(options, option);
 	if (!strcmp(argv[optind - 1], "--")) {
 		if (optind == argc)

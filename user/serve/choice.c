@@ -15,22 +15,8 @@ void choice_init(struct choice *choice, int argc)
 int choice_next_option(int argc, char **argv, const char *shorts,
 		       const struct option *own)
 {
-	struct option longs[16] = {
-		{ "metrics", required_argument, NULL, 'm' },
-		{ "events", required_argument, NULL, 'e' },
-		{ "group", required_argument, NULL, 'g' },
-		{ "interval", required_argument, NULL, 'I' },
-		{ "via", required_argument, NULL, VIA },
-		{ "engine", required_argument, NULL, ENGINE },
-		{ "event-folder", required_argument, NULL, EVENT_FOLDER },
-		{ "help", no_argument, NULL, 'h' },
-	};
-	int option;
+	int option = next_counting_option(argc, argv, shorts, own);
 
-	for (size_t i = 0; own->name && i < ARRAY_SIZE(longs) - 1; i++)
-		if (!longs[i].name)
-			longs[i] = *own++;
-	option = next_option(argc, argv, shorts, longs);
 	if (option == -1 && optind < argc)
 		die(EXIT_USAGE, "'%s' is no option; see --help", argv[optind]);
 	return option;

@@ -23,7 +23,7 @@ struct choice {
 
 /* Before the options are read. */
 void choice_init(struct choice *choice, int argc);
-/* next_option(), over CHOICE_SHORTS's long forms and the subcommand's @own. */
+/* next_counting_option(), for a subcommand that takes no other words. */
 int choice_next_option(int argc, char **argv, const char *shorts,
 		       const struct option *own);
 /* After that: opens the machine and reads the groups, or dies. */
