@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "exposition.h"
@@ -50,10 +51,11 @@ static const char *name_label(const struct family *family)
 static unsigned int core_of(const struct kpcm_machine *machine,
 			    unsigned int number)
 {
-	size_t i = 0;
+	size_t i = MIN(number, kpcm_info(machine)->nr_cpus - 1);
 
+	/* They are in order, so only gaps among them take steps. */
 	while (kpcm_cpu(machine, i)->cpu != number)
-		i++;
+		i--;
 	return kpcm_cpu(machine, i)->core;
 }
 
