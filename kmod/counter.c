@@ -150,6 +150,7 @@ static struct kpcm_counter *create(struct kpcm_site *site,
 	kpcm_tally_init(&counter->tally);
 	set_closed(counter, site->absence);
 
+	kpcm_site_changing(site);
 	err = site->cpu < 0 ? 0 : kpcm_counter_open(counter, why);
 	if (err && !kpcm_is_lack(err)) {
 		kfree(counter);
@@ -184,6 +185,7 @@ void kpcm_counter_put(struct kpcm_counter *counter)
 	lockdep_assert_held(&kpcm_lock);
 	if (--counter->nr_users)
 		return;
+	kpcm_site_changing(site);
 	kpcm_counter_close(counter, PCM_STATUS_LOST);
 	rb_erase(&counter->node, &site->counters);
 	site->nr_counters[counter->code.box]--;

@@ -42,7 +42,7 @@ struct kpcm_code {
  * @site: where
  * @node: in the site's tree
  * @nr_users: slots that refer to it
- * @turn: its place in the site's turns, if there are any
+ * @turns: a bit for each of the site's turns in which it counts, if it has any
  * @guard: reads it often enough to see every wrap; @guard_ns is 0 if unused
  * @guard_ns: the guard's period
  */
@@ -60,7 +60,7 @@ struct kpcm_counter {
 	struct kpcm_site *site;
 	struct rb_node node;
 	unsigned int nr_users;
-	unsigned int turn;
+	u32 turns;
 	struct kpcm_deadline guard;
 	u64 guard_ns;
 };

@@ -3,7 +3,8 @@
 
 kpcm-parts := buffers counter feed fold hotplug layout pacer parking pipeline \
 	query quota request sampler session site tally thread topology unit \
-	engine/bank engine/direct engine/free engine/pmus engine/shared
+	engine/bank engine/direct engine/free engine/pmus engine/rota \
+	engine/shared
 ifdef CONFIG_X86
 kpcm-parts += engine/audit engine/direct_core engine/direct_uncore \
 	engine/regs engine/turns cpu/x86 cpu/amd cpu/intel cpu/intel_core \

@@ -11,6 +11,12 @@ static int pick_cpu(const struct kpcm_site *site)
 	return kpcm_pick_cpu(site->leader, site->unit->spec.scope);
 }
 
+void kpcm_site_changing(struct kpcm_site *site)
+{
+	if (site->unit->engine->pause)
+		site->unit->engine->pause(site);
+}
+
 void kpcm_site_changed(struct kpcm_site *site)
 {
 	if (site->unit->engine->review)
@@ -26,6 +32,7 @@ void kpcm_site_leave(struct kpcm_site *site, u32 absence)
 	lockdep_assert_held(&kpcm_lock);
 	if (site->cpu < 0)
 		return;
+	kpcm_site_changing(site);
 	list_for_each_entry(feed, &site->feeds, node)
 		kpcm_feed_pause(feed, absence);
 	for (node = rb_first(&site->counters); node; node = rb_next(node))

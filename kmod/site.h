@@ -34,6 +34,7 @@ struct kpcm_site {
 };
 
 struct kpcm_site *kpcm_site_get(struct kpcm_unit *unit, unsigned int leader);
+void kpcm_site_changing(struct kpcm_site *site);
 void kpcm_site_changed(struct kpcm_site *site);
 void kpcm_site_put(struct kpcm_site *site);
 void kpcm_site_leave(struct kpcm_site *site, u32 absence);

@@ -122,12 +122,28 @@ static bool is_offcore(const struct kpcm_core_layout *layout, u64 config)
 		(config & CODE_MASK) == layout->offcore[1]);
 }
 
+u32 kpcm_core_counters_for(const struct kpcm_unit_spec *spec, u64 config)
+{
+	const struct kpcm_core_layout *layout = spec->layout;
+	int fixed = kpcm_fixed_counter_of(config);
+	u32 allowed = 0;
+
+	/* Event 0 stands for fixed counters, where there are any. */
+	if (!spec->nr_fixed || config & ARCH_PERFMON_EVENTSEL_EVENT)
+		allowed = kpcm_allowed_counters(layout->constraints,
+						spec->nr_counters, config);
+	if (fixed >= 0 && fixed < spec->nr_fixed)
+		allowed |= BIT(KPCM_FIRST_FIXED + fixed);
+	if (spec->nr_fixed && config & CHECKPOINTED)
+		allowed &= BIT(CHECKPOINTED_COUNTER);
+	return allowed;
+}
+
 static void core_constrain(const struct kpcm_bank *bank,
 			   struct kpcm_claim *claim)
 {
 	const struct kpcm_core_layout *layout = bank->spec->layout;
 	const struct kpcm_code *code = &claim->code;
-	int fixed = kpcm_fixed_counter_of(code->config);
 
 	/* Only perf can switch counters as guests enter and leave. */
 	if (code->flags & (PCM_EVENT_EXCLUDE_HOST | PCM_EVENT_EXCLUDE_GUEST) ||
@@ -136,16 +152,8 @@ static void core_constrain(const struct kpcm_bank *bank,
 							 0))
 		return;
 
-	/* Event 0 stands for fixed counters, where there are any. */
-	if (!bank->spec->nr_fixed || code->config & ARCH_PERFMON_EVENTSEL_EVENT)
-		claim->allowed = kpcm_allowed_counters(layout->constraints,
-						       bank->spec->nr_counters,
-						       code->config) &
-				 ~layout->unsafe;
-	if (fixed >= 0 && fixed < bank->spec->nr_fixed)
-		claim->allowed |= BIT(KPCM_FIRST_FIXED + fixed);
-	if (bank->spec->nr_fixed && code->config & CHECKPOINTED)
-		claim->allowed &= BIT(CHECKPOINTED_COUNTER);
+	claim->allowed = kpcm_core_counters_for(bank->spec, code->config) &
+			 ~layout->unsafe;
 	if (layout->paired &&
 	    (code->config & AMD_EVENT_MASK) == layout->paired) {
 		claim->paired = true;

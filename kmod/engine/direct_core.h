@@ -37,6 +37,7 @@ struct kpcm_core_layout {
 };
 
 int kpcm_fixed_counter_of(u64 config);
+u32 kpcm_core_counters_for(const struct kpcm_unit_spec *spec, u64 config);
 
 extern const struct kpcm_bank_ops kpcm_core_ops;
 

@@ -23,6 +23,8 @@ struct kpcm_unit;
  *	register stays at zero. With no @why the counter is being reopened, and
  *	should wait for busy hardware rather than fail
  * @close: undoes @open
+ * @pause: optional: the site's counters or CPU are about to change, and then
+ *	@review follows
  * @review: optional: the site's feeds, counters or CPU have changed
  * @read: on the site's CPU with interrupts off. Adds a reading to the tally,
  *	or tells it why there is none
@@ -36,6 +38,7 @@ struct kpcm_engine {
 	int (*reader)(const struct kpcm_unit *unit, int cpu);
 	int (*open)(struct kpcm_counter *counter, struct kpcm_why *why);
 	void (*close)(struct kpcm_counter *counter);
+	void (*pause)(struct kpcm_site *site);
 	void (*review)(struct kpcm_site *site);
 	void (*read)(struct kpcm_counter *counter,
 		     const struct kpcm_clock *clock);

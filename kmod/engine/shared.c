@@ -287,6 +287,7 @@ const struct kpcm_engine kpcm_shared_engine = {
 	.reader = shared_reader,
 	.open = shared_open,
 	.close = shared_close,
+	.pause = kpcm_turns_pause,
 	.review = kpcm_turns_review,
 	.read = kpcm_shared_read,
 };

@@ -11,6 +11,7 @@
 static struct kunit_suite *suites[] = {
 	&kpcm_tally_suite,   &kpcm_deadline_suite, &kpcm_fold_suite,
 	&kpcm_request_suite, &kpcm_sharing_suite,  &kpcm_bank_suite,
+	&kpcm_rota_suite,
 };
 
 /* A kernel built without KUnit does not start a module's suites itself. */

@@ -11,6 +11,7 @@
 	KUNIT_EXPECT_EQ(test, (u64)(actual), (u64)(expected))
 
 extern struct kunit_suite kpcm_bank_suite, kpcm_deadline_suite, kpcm_fold_suite,
-	kpcm_request_suite, kpcm_sharing_suite, kpcm_tally_suite;
+	kpcm_request_suite, kpcm_rota_suite, kpcm_sharing_suite,
+	kpcm_tally_suite;
 
 #endif

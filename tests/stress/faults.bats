@@ -173,10 +173,11 @@ cpu1_is_parked() {
 	insmod "$KPCM_KO"
 }
 
-@test "events that take turns on a box outlast hotplug and sleep" {
+@test "events that take turns on boxes and cores outlast hotplug and sleep" {
 	scale cycles 3 20
 	spawn out kpcm --via ioctl -I 200ms --format csv \
-		-e "$CAS$(printf ,uncore_imc/event=0x04,umask=%s/ 0x01 0x04 0x0f)"
+		-e "$CAS,branches,branch-misses,r412e,r4f2e,r20d1" \
+		-e "$(printf uncore_imc/event=0x04,umask=%s/, 0x01 0x04 0x0f)"
 	more_lines out 2
 	churn hotplug "$cycles"
 	really_sleep
@@ -184,6 +185,8 @@ cpu1_is_parked() {
 	reap
 	near "$(tail -n 2 out | awk -F, 'NR == 1 { printf "%f", $4 / $2 }')" \
 		"$(rate 'socket*/imc*/cas_read')" 2
+	near "$(tail -n 2 out | awk -F, 'NR == 1 { printf "%f", $6 / $2 }')" \
+		"$(rate 'cpu*/branches')" 2
 	holds_nothing
 }
 

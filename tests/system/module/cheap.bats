@@ -131,3 +131,22 @@ straddles() {
 			($5 / $2 / writes - 1) ^ 2 > limit ^ 2 || $NF < 0.1 || $NF == 1
 	} END { exit bad }' out short
 }
+
+@test "core events that do not fit take turns too, and those on fixed counters none" {
+	local events=(mem_load_retired.l{1,2,3}_{hit,miss} l1d.replacement
+		mem_inst_retired.all_{loads,stores} uops_issued.any) before
+	rigctl defaults
+	spawn out kpcm -e instructions "${events[@]/#/-e}" -C 3 --format json
+	more_lines out 1
+	before=$(rigctl meter wakeups cpu3)
+	more_lines out 2
+	# perf's rotation would make 500.
+	between $(($(rigctl meter wakeups cpu3) - before)) 25 100 wakeups
+	reap
+	for event in "${events[@]}"; do
+		near "$(jq -s ".[2].values.\"$event\"" out)" "$(rate "cpu3/$event")" 1
+	done
+	# Eight of them can use only the first four counters.
+	between "$(jq -s '.[2].coverage' out)" 0.45 0.55 coverage
+	jq -se '.[2].partial | length == 10 and .instructions == null' out
+}

@@ -16,6 +16,7 @@ passes() {
 }
 
 @test "KUnit: widening, wraps and scaling" { passes tally; }
+@test "KUnit: rotas for events that take turns" { passes rota; }
 @test "KUnit: deadlines" { passes deadline; }
 @test "KUnit: queues and aggregation" { passes fold; }
 @test "KUnit: request validation" { passes request; }
