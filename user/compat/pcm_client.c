@@ -65,7 +65,10 @@ static void print_cpus(FILE *out, const struct shared_cpu *cpus, uint32_t count)
 	LIST(out, "Active Rela. Freq", count, cpus[i].afreq);
 	LIST(out, "L3 C Miss", count, cpus[i].l3_misses);
 	LIST(out, "L3 C Reference", count, cpus[i].l3_references);
-	LIST(out, "L2 C Miss", count, cpus[i].l2_misses);
+	if (isnan(cpus->l2_mpi))
+		LIST(out, "L2 C Miss", count, NAN);
+	else
+		LIST(out, "L2 C Miss", count, cpus[i].l2_misses);
 	LIST(out, "L3 Hit Ratio", count, cpus[i].l3_hit);
 	LIST(out, "L2 Hit Ratio", count, cpus[i].l2_hit);
 	LIST(out, "L3 C MPI", count, cpus[i].l3_mpi);

@@ -23,16 +23,6 @@ static const struct grid_column fixed_columns[] = {
 	{ "RefCycles", NULL, "ref_cycles", NULL },
 };
 
-static size_t count_counters(const struct kpcm_machine *machine)
-{
-	const struct kpcm_unit *unit;
-
-	for (size_t i = 0; (unit = kpcm_unit(machine, i)); i++)
-		if (!strncmp(unit->name, "cpu", 3) && unit->nr_counters)
-			return unit->nr_counters;
-	return 4;
-}
-
 static void add_event(struct pcm_run *run, const char *text, uint64_t divisor)
 {
 	struct pcm_event_text event;
@@ -84,7 +74,7 @@ int pcm_core_main(int argc, char **argv)
 	if (!run.csv)
 		sheet_add(&run.sheet, NULL, "txn_rate: %" PRIu64 "\n", divisor);
 	pcm_event_grid(&run, fixed_columns, ARRAY_SIZE(fixed_columns), count,
-		       MAX(count, count_counters(run.machine)), ".2");
+		       MAX(count, pcm_nr_counters(&run)), ".2");
 	free(events);
 	return pcm_sample(&run);
 }

@@ -11,6 +11,8 @@
 #include "pcm_run.h"
 #include "pcm_shared.h"
 
+#define NR_EVENTS_WITH_L2 6
+
 static const char usage[] =
 	"Usage: pcm-daemon -p MS -c PART [OPTION...]\n"
 	"Keeps counters in System V shared memory, for pcm-client and its kin.\n"
@@ -127,6 +129,23 @@ static void map_optional(struct daemon *daemon, struct row *row,
 	COPY(daemon, row, name, field->value);
 }
 
+/* The layout cannot mark an estimate, so extras must not cause time-sharing. */
+static bool counts_l2(const struct daemon *daemon)
+{
+	return pcm_nr_counters(&daemon->run) >= NR_EVENTS_WITH_L2;
+}
+
+static void map_l2(struct daemon *daemon, struct row *row,
+		   struct shared_cpu *cpu)
+{
+	cpu->l2_hit = cpu->l2_mpi = NAN;
+	if (!counts_l2(daemon))
+		return;
+	COPY(daemon, row, "l2_misses", cpu->l2_misses);
+	COPY(daemon, row, "l2_hit", cpu->l2_hit);
+	COPY(daemon, row, "l2_mpi", cpu->l2_mpi);
+}
+
 static void map_cpu(struct daemon *daemon, struct row *row,
 		    struct shared_cpu *cpu)
 {
@@ -140,11 +159,9 @@ static void map_cpu(struct daemon *daemon, struct row *row,
 	COPY(daemon, row, "afreq", cpu->afreq);
 	COPY(daemon, row, "llc_misses", cpu->l3_misses);
 	COPY(daemon, row, "llc_accesses", cpu->l3_references);
-	COPY(daemon, row, "l2_misses", cpu->l2_misses);
 	COPY(daemon, row, "llc_hit", cpu->l3_hit);
-	COPY(daemon, row, "l2_hit", cpu->l2_hit);
 	COPY(daemon, row, "llc_mpi", cpu->l3_mpi);
-	COPY(daemon, row, "l2_mpi", cpu->l2_mpi);
+	map_l2(daemon, row, cpu);
 	COPY(daemon, row, "local_accesses", cpu->local_accesses);
 	COPY(daemon, row, "remote_accesses", cpu->remote_accesses);
 	COPY(daemon, row, "headroom", cpu->headroom);
@@ -377,7 +394,8 @@ static void start(struct daemon *daemon)
 		pcm_want(run, "ipc cycles instructions exec freq afreq joules");
 		pcm_want(run,
 			 "llc_misses llc_accesses llc_hit llc_mpi headroom");
-		pcm_want(run, "l2_misses l2_hit l2_mpi");
+		if (counts_l2(daemon))
+			pcm_want(run, "l2_misses l2_hit l2_mpi");
 		pcm_want(run, "l3_kib local_mib remote_mib");
 		pcm_want(run, "local_accesses remote_accesses");
 	}

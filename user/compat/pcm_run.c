@@ -202,6 +202,16 @@ void pcm_close(struct pcm_run *run)
 	kpcm_close(run->machine);
 }
 
+size_t pcm_nr_counters(const struct pcm_run *run)
+{
+	const struct kpcm_unit *unit;
+
+	for (size_t i = 0; (unit = kpcm_unit(run->machine, i)); i++)
+		if (!strncmp(unit->name, "cpu", 3) && unit->nr_counters)
+			return unit->nr_counters;
+	return 4;
+}
+
 int pcm_channel(const struct pcm_run *run, const struct row *box)
 {
 	int number = (int)box->info->box;

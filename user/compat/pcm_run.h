@@ -91,6 +91,8 @@ static inline const char *pcm_channel_unit(const struct pcm_run *run)
 	return pcm_is(run, "amd") ? "amd_umc" : "uncore_imc";
 }
 
+/* A CPU's general counters. */
+size_t pcm_nr_counters(const struct pcm_run *run);
 /* The number that Intel PCM has for a memory channel's box. */
 int pcm_channel(const struct pcm_run *run, const struct row *box);
 

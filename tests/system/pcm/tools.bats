@@ -126,6 +126,8 @@ first_values() {
 	kill "$daemon"
 	wait "$daemon"
 	{ first_values <ours; first_values <intel; } | agree 6
+	# Four counters have no room for these.
+	grep -Eq '^L2 C Miss +(N/A )+$' ours
 	[ ! -e /tmp/opcm-daemon-shm-id ]
 	[ "$(wc -l </proc/sysvipc/shm)" = 1 ]
 }
