@@ -47,7 +47,8 @@ void screen_open(void)
 static struct pen pen_at(const struct box *box, int x, int line, int width)
 {
 	return (struct pen){ box->x + x, box->y + line,
-			     MIN(box->x + x + width, COLS), 1, LINES - 1 };
+			     MIN(box->x + x + width, COLS), 1,
+			     box->screen->measuring ? 0 : LINES - 1 };
 }
 
 static const struct kpcm_value *value_of(const struct box *box, size_t row,
@@ -69,12 +70,12 @@ static const char *name_of(const struct box *box, size_t row)
 {
 	const struct kpcm_row *info = box->screen->view.report.rows[row].info;
 	const char *unit = strstr(info->name, "uncore_");
-	static char name[sizeof(info->name) + 16];
+	static char name[sizeof(info->name) + NUMBER_ROOM];
 
 	if (!unit)
 		return info->name;
-	snprintf(name, sizeof(name), "%u/%s", info->socket,
-		 unit + strlen("uncore_"));
+	stpcpy(stpcpy(put_u64(name, info->socket), "/"),
+	       unit + strlen("uncore_"));
 	return name;
 }
 
@@ -110,7 +111,7 @@ static void draw_number(struct pen *pen, const struct box *box, size_t row,
 	int decimals = (int)column_of(box, trace)->decimals;
 	double number = value->value;
 	const char *prefix = " kMGTPE";
-	char text[NUMBER_ROOM];
+	char text[NUMBER_ROOM + 3], *end;
 
 	if (isnan(number)) {
 		pen_text(pen, INK_WARNING, -width, "- ");
@@ -121,8 +122,10 @@ static void draw_number(struct pen *pen, const struct box *box, size_t row,
 		number /= 1000;
 	if (is_split(box) || fabs(number) >= 100 || *prefix != ' ')
 		decimals = fabs(number) < 1000 && !is_split(box) && decimals;
-	snprintf(text, sizeof(text), "%.*f%.*s%c", MIN(decimals, 2), number,
-		 *prefix != ' ', prefix, value->status ? '*' : ' ');
+	end = put_fixed(text, number, MIN(decimals, 2));
+	if (*prefix != ' ')
+		*end++ = *prefix;
+	stpcpy(end, value->status ? "*" : " ");
 	pen_text(pen, INK_PLAIN, -width, text);
 }
 
@@ -295,7 +298,9 @@ static int draw_cpus(const struct box *box, int line)
 	else
 		line--; /* The headings fit beside the title. */
 	memcpy(sorted, box->panel->rows, count * sizeof(*sorted));
-	qsort_r(sorted, count, sizeof(*sorted), compare_rows, (void *)box);
+	if (!box->screen->measuring)
+		qsort_r(sorted, count, sizeof(*sorted), compare_rows,
+			(void *)box);
 	return draw_rows(box, sorted, line);
 }
 
@@ -407,16 +412,19 @@ static void draw_bands(const struct screen *screen, int height)
 
 void screen_draw(struct screen *screen)
 {
-	/* A first pass finds the height. Blank lines go in if there is room. */
-	int window = MAX(LINES - 2, 1), height = draw_panels(screen, 1);
-	int spacing = height <= window || window > 30;
+	int window = MAX(LINES - 2, 1), height, spacing;
 
+	/* Blank lines go in if there is room. */
+	screen->measuring = true;
+	height = draw_panels(screen, 1);
+	spacing = height <= window || window > 30;
 	if (!spacing)
 		height = draw_panels(screen, 0);
+	screen->measuring = false;
 	screen->scroll = MIN(screen->scroll, height - window);
 	screen->scroll = MAX(screen->scroll, 0);
-	erase();
+	pen_begin();
 	draw_panels(screen, spacing);
 	draw_bands(screen, height);
-	refresh();
+	pen_end();
 }

@@ -13,6 +13,7 @@ struct screen {
 	bool reversed;
 	bool only_cpus;
 	bool paused;
+	bool measuring; /* a pass that draws nothing */
 	int scroll; /* lines that are above the window */
 };
 
@@ -38,6 +39,9 @@ struct pen {
 };
 
 void pen_colours(void);
+/* Around each drawing of the whole screen, which starts out blank. */
+void pen_begin(void);
+void pen_end(void);
 /* Cuts the text to @width columns, or pads it; below 0, on the left. */
 void pen_text(struct pen *pen, enum ink ink, int width, const char *text);
 __attribute__((format(printf, 3, 4))) void
