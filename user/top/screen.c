@@ -42,6 +42,8 @@ void screen_open(void)
 	keypad(stdscr, TRUE);
 	curs_set(0);
 	pen_colours();
+	/* Until it has once resumed, ncurses writes each move of the cursor alone. */
+	endwin();
 }
 
 static struct pen pen_at(const struct box *box, int x, int line, int width)
