@@ -11,6 +11,8 @@
 #define STUCK_NS (20 * KP_NS_PER_MS)
 /* Less than this, with no status to explain it, is not the clocks' jitter. */
 #define FULL_COVERAGE 0.9995F
+/* Idle time and resctrl are read a little after each tick. */
+#define ALIGNED_SHARE 0.99F
 
 struct span {
 	const struct kp_frame *before;
@@ -112,6 +114,19 @@ static void set_coverage(const struct span *span,
 	}
 }
 
+/* A coarse count runs between two readings, which need not be the span's ends. */
+static void mark_offset(const struct span *span, const struct pcm_value *change,
+			struct kpcm_value *out)
+{
+	double ratio = (double)change->time_ns / (span->ns * change->parts);
+	float share = (float)fmin(ratio, 1 / ratio);
+
+	if (share >= ALIGNED_SHARE)
+		return;
+	out->coverage = MIN(out->coverage, share);
+	out->status = MAX(out->status, KPCM_LATE);
+}
+
 static void load_uncounted(const struct kp_cell *cell, const struct span *span,
 			   const struct pcm_value *change,
 			   unsigned int old_status, struct kpcm_value *out)
@@ -201,6 +216,9 @@ load_special(const struct kpcm_monitor *monitor, struct kp_cell *cell,
 		out->value = level ? level_of(monitor, cell, span) :
 				     amount(cell, span, &change);
 		set_coverage(span, &change, before->status, out);
+		if ((cell->traits & PCM_TRAIT_COARSE) && !level &&
+		    cell->mode == KP_EXACT)
+			mark_offset(span, &change, out);
 	}
 	if ((cell->traits & PCM_TRAIT_COARSE) && span->latest &&
 	    change.time_ns) {

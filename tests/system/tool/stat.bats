@@ -104,6 +104,14 @@ llc_hit_pct mem_read_mb_s mem_write_mb_s package_w dram_w temp_c" ]
 		'NR > 22 && ($4 / watts < 0.99 || $4 / watts > 1.01) { exit 1 }' <<<"$output"
 }
 
+@test "coarse joules that are of another span than their row's are marked" {
+	run -0 --separate-stderr as_member kpcm -e energy-pkg -I 250ms -n 3 --format csv
+	awk -F, -v watts="$(rate 'socket*/package_w')" 'NR > 1 {
+		ratio = $4 / $2 / watts
+		bad += ((ratio < 1 ? ratio : 1 / ratio) - $5) ^ 2 > 0.02 ^ 2 || $5 == 1
+	} END { exit bad || NR != 4 }' <<<"$output"
+}
+
 @test "a user without access is told the fix" {
 	run -1 --separate-stderr unprivileged kpcm -m ipc -n 1
 	[[ $stderr == *'join the group pcm'*perf_event_paranoid* ]]
