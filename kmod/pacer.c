@@ -46,8 +46,8 @@ static u64 choose_horizon(const struct kpcm_pipeline *pipeline, u64 now_ns)
 }
 
 /*
- * Resting as long as its folds took leaves half a CPU to others. The debt is the
- * CPU's, or many pipelines would fill each other's rests.
+ * Folds take at most a third of a CPU, so they rest for twice as long. The debt is
+ * the CPU's, or many pipelines would fill each other's rests.
  */
 static u64 end_of_rest(const struct kpcm_pacer *pacer)
 {
@@ -55,8 +55,8 @@ static u64 end_of_rest(const struct kpcm_pacer *pacer)
 	u64 start_ns =
 		max(pacer->queued_ns, this_cpu_xchg(last_fold_end_ns, now_ns));
 	u64 cost_ns = min_t(u64, now_ns - start_ns, MAX_LATE_NS);
-	u64 end_ns = max(this_cpu_read(rested_ns), start_ns) +
-		     2 * (cost_ns + FOLD_OVERHEAD_NS);
+	u64 end_ns = max(this_cpu_read(rested_ns), start_ns) + 3 * cost_ns +
+		     2 * FOLD_OVERHEAD_NS;
 
 	this_cpu_write(rested_ns, end_ns);
 	return end_ns;

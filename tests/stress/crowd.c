@@ -71,7 +71,7 @@ static double least_turns(void)
 	return least;
 }
 
-/* Since the start, from a sample that every CPU's timer has had a part in. */
+/* Since the start. CPUs differ, so none may be far behind in the sample. */
 static double instruction_rate(int fd)
 {
 	struct {
@@ -88,7 +88,7 @@ static double instruction_rate(int fd)
 		if (call(fd, PCM_IOC_READ, &read))
 			err(1, "PCM_IOC_READ");
 	} while (value->covered_ns < SPIN_NS ||
-		 sample.head.flags & PCM_SAMPLE_PARTIAL);
+		 value->covered_ns < value->expected_ns / 100 * 99);
 	return 1e9 * value->total * value->parts / value->time_ns;
 }
 
