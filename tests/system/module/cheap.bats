@@ -100,8 +100,12 @@ straddles() {
 
 @test "a client that joins parked CPUs sees zeros, not missing values" {
 	spawn out kpcm -e cycles,instructions -I 10ms --per cpu --format csv
-	sleep 2
-	kpcm -e cycles,instructions -I 10ms --per cpu --format csv -n 50 >late
+	# Starting a program wakes CPUs, so this one waits for its output to open.
+	mkfifo gate
+	spawn said kpcm -e cycles,instructions -I 10ms --per cpu --format csv -n 50 -o gate
+	sleep 3
+	exec 4<gate
+	cat <&4 >late
 	[ "$(grep -c ',cpu3,[0-9]\+,[0-9]\+,1$' late)" = 50 ]
 	between "$(grep -c ',cpu3,0,0,1$' late)" 25 49
 }
