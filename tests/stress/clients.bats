@@ -12,6 +12,8 @@ setup_file() {
 # crowd_leaves SHARE SESSIONS PERIOD_US: of each CPU, and every count is right.
 crowd_leaves() {
 	local engine share lowest highest
+	# Under this load CPUs' spans differ, which would weight unequal rates.
+	rigctl set 'cpu*/instructions' 3e9
 	for engine in shared direct; do
 		read -r share lowest highest < <(crowd "$2" "$engine" "$3")
 		echo "# $2 $engine sessions at $3 us leave $share of a CPU" >&3

@@ -71,7 +71,7 @@ static double least_turns(void)
 	return least;
 }
 
-/* Since the start. CPUs differ, so none may be far behind in the sample. */
+/* Since the start, from a sample that the session's timers have made. */
 static double instruction_rate(int fd)
 {
 	struct {
@@ -83,12 +83,9 @@ static double instruction_rate(int fd)
 				 .flags = PCM_READ_LATEST };
 	const struct pcm_value *value = &sample.values[INSTRUCTIONS];
 
-	do {
-		read.after = sample.head.seq;
+	for (; value->covered_ns < SPIN_NS; read.after = sample.head.seq)
 		if (call(fd, PCM_IOC_READ, &read))
 			err(1, "PCM_IOC_READ");
-	} while (value->covered_ns < SPIN_NS ||
-		 value->covered_ns < value->expected_ns / 100 * 99);
 	return 1e9 * value->total * value->parts / value->time_ns;
 }
 
