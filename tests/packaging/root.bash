@@ -16,13 +16,15 @@ new_root() {
 }
 
 # in_root FOLDER COMMAND...: its mounts and processes end with the command, and
-# it cannot load a module into this machine's kernel.
+# it cannot load a module into this machine's kernel. The shell stays as process 1,
+# where make would spin when it is interrupted.
 in_root() {
 	# shellcheck disable=SC2016 # the inner shell's arguments
 	unshare --mount --pid --fork --kill-child sh -ec '
 		mount -t proc proc "$1/proc"
 		mount -t sysfs -o ro sysfs "$1/sys"
-		exec setpriv --bounding-set -sys_module chroot "$@"' \
+		setpriv --bounding-set -sys_module chroot "$@"
+		exit' \
 		sh "$1" env -i HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
 		PATH=/usr/local/bin:/usr/sbin:/usr/bin \
 		${http_proxy:+"http_proxy=$http_proxy"} "${@:2}"
