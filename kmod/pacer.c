@@ -19,6 +19,8 @@
 #define MAX_LATE_NS (250 * NSEC_PER_MSEC)
 /* Entering the timer and leaving the worker, which a fold cannot time itself. */
 #define FOLD_OVERHEAD_NS (100 * NSEC_PER_USEC)
+/* A worker that takes longer to start has been waiting for other work. */
+#define MAX_WAKING_NS NSEC_PER_MSEC
 
 static struct workqueue_struct *fold_queue;
 static DEFINE_PER_CPU(u64, rested_ns);
@@ -49,11 +51,12 @@ static u64 choose_horizon(const struct kpcm_pipeline *pipeline, u64 now_ns)
  * Folds take at most a third of a CPU, so they rest for twice as long. The debt is
  * the CPU's, or many pipelines would fill each other's rests.
  */
-static u64 end_of_rest(const struct kpcm_pacer *pacer)
+static u64 end_of_rest(const struct kpcm_pacer *pacer, u64 woken_ns)
 {
 	u64 now_ns = ktime_get_ns();
+	u64 free_ns = this_cpu_xchg(last_fold_end_ns, now_ns);
 	u64 start_ns =
-		max(pacer->queued_ns, this_cpu_xchg(last_fold_end_ns, now_ns));
+		max3(pacer->queued_ns, woken_ns - MAX_WAKING_NS, free_ns);
 	u64 cost_ns = min_t(u64, now_ns - start_ns, MAX_LATE_NS);
 	u64 end_ns = max(this_cpu_read(rested_ns), start_ns) + 3 * cost_ns +
 		     2 * FOLD_OVERHEAD_NS;
@@ -79,7 +82,7 @@ static u64 advance(struct kpcm_pipeline *pipeline, u64 now_ns)
 	target_ns = pipeline->start_ns + pacer->target * pipeline->period_ns;
 
 	return max(max(target_ns, now_ns) + pacer->grace_ns,
-		   end_of_rest(pacer));
+		   end_of_rest(pacer, now_ns));
 }
 
 static void pacer_work(struct work_struct *work)
