@@ -18,7 +18,8 @@ load lib
 	fi
 	# On the virtual clock, each turn of time-sharing costs counting time.
 	echo 25 | tee /sys/bus/event_source/devices/*/perf_event_mux_interval_ms
-	for via in ioctl perf; do
-		kpcm -m all -I 4 -n 1 --format csv --via $via 2>/dev/null
+	# The module's own turns grow with the period.
+	for via in ioctl:32 perf:4; do
+		kpcm -m all -I "${via#*:}" -n 1 --format csv --via "${via%:*}" 2>/dev/null
 	done | awk -f "$BATS_TEST_DIRNAME/metrics.awk"
 }
