@@ -86,7 +86,7 @@ def cache_hits(socket: str, instance: str) -> float:
 def channel(labels: Labels) -> float:
     # Linux numbers a spare box after every two channels.
     box = int(labels["unit"].rpartition("_")[2])
-    return 0 if box % 3 == 2 else memory(labels["socket"], str(box - box // 3))
+    return memory(labels["socket"], str(box - box // 3))
 
 
 def panel_value(title: str, legend: str, labels: Labels) -> float:
@@ -127,7 +127,7 @@ def check_ours() -> None:
                 # The two servers want more counters than there are.
                 expect(f"{query} > 0.2 < bool 1", 1, lambda _: 1)
             else:
-                expect(query, 24 if title == "Memory channels" else count,
+                expect(query, 16 if title == "Memory channels" else count,
                        lambda labels: panel_value(title, target["legendFormat"], labels))
 
 
