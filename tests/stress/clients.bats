@@ -15,7 +15,7 @@ crowd_leaves() {
 	# Under this load CPUs' spans differ, which would weight unequal rates.
 	rigctl set 'cpu*/instructions' 3e9
 	for engine in shared direct; do
-		read -r share lowest highest < <(crowd "$2" "$engine" "$3")
+		read -r share lowest highest <<<"$(crowd "$2" "$engine" "$3")"
 		echo "# $2 $engine sessions at $3 us leave $share of a CPU" >&3
 		between "$share" "$1" 1.1 "the share of a CPU"
 		near "$lowest" "$(rate 'cpu*/instructions')" 1

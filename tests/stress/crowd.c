@@ -18,6 +18,8 @@
 
 #define MAX_CPUS 8
 #define SPIN_NS (100 * MS)
+/* The module rests after a burst of work, so its share shows only over several. */
+#define LEAST_PERIODS 4
 
 struct spinner {
 	pthread_t thread;
@@ -92,9 +94,10 @@ static double instruction_rate(int fd)
 int main(int argc, char **argv)
 {
 	static int fds[PCM_MAX_USER_CPU_SESSIONS];
-	double alone, share, lowest = INFINITY, highest = 0;
+	double alone, share = 0, lowest = INFINITY, highest = 0;
 	size_t count = argc == 4 ? strtoul(argv[1], NULL, 10) : 0;
 	struct pcm_start start;
+	uint64_t spins;
 
 	if (!count || count > ARRAY_SIZE(fds))
 		errx(2, "usage: crowd SESSIONS ENGINE PERIOD_US");
@@ -111,7 +114,9 @@ int main(int argc, char **argv)
 		if (call(fds[i], PCM_IOC_START, &start))
 			err(1, "session %zu: %s", i, start.message);
 	}
-	share = least_turns() / alone;
+	spins = 1 + (LEAST_PERIODS - 1) * start.params.period_ns / SPIN_NS;
+	for (uint64_t i = 0; i < spins; i++)
+		share += least_turns() / alone / (double)spins;
 	for (size_t i = 0; i < count; i++) {
 		double rate = instruction_rate(fds[i]);
 
